@@ -13,7 +13,7 @@ from timing import step_seconds
 
 from rlcourse import LunarLanderEnvironment, run_experiment
 from rlcourse.course import Course
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.evaluation import greedy_returns
 from rlcourse.training.results import Weights
 from rlgrader.private import Private
@@ -31,7 +31,7 @@ def bare_step_seconds() -> float:
 @click.option("--untrained", default=300, help="How many untrained networks to grade.")
 def main(seeds: int, first_seed: int, untrained: int) -> None:
     private = Private(Course.find().assignment("01"))
-    answers = load_definitions((), private.source.cells, ["Agent"])
+    answers = load_definitions(private.source.cells)
     (result,) = private.assignment.declaration.results
 
     def graded_mean(weights: Weights) -> float:
@@ -58,7 +58,7 @@ def main(seeds: int, first_seed: int, untrained: int) -> None:
 
     config = {"state_dim": 8, "num_hidden_units": 128, "num_actions": 4}
     networks = (answers["ActionValueNetwork"]({**config, "seed": seed}) for seed in range(untrained))
-    points = [result.points(graded_mean(network.weights), 25) for network in networks]
+    points = [int(25 * result.share(graded_mean(network.weights))) for network in networks]
     click.echo(f"untrained networks with any points: {np.count_nonzero(points)} of {untrained}")
 
 

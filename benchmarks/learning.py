@@ -12,7 +12,7 @@ from timing import report, timed
 from waits import CHECK_SECONDS, COURSE
 
 from rlcourse import CLASSIC, DEFAULT, animate
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.evaluation import assess, greedy_returns
 from rlcourse.training.plots import plot_result
 from rlgrader.curves import FIRST_SEED, RECIPES, trainer
@@ -28,8 +28,7 @@ def runs() -> None:
         declaration, public = assignment.declaration, assignment.public
         results = {result.name: result for result in declaration.results}
         for algorithm in declaration.algorithms:
-            roots = [*declaration.definitions, *algorithm.given]
-            answers = load_definitions((), Private(assignment).source.cells, roots)
+            answers = load_definitions(Private(assignment).source.cells)
             for result in (results[name] for name in (algorithm.result, *algorithm.other_results)):
                 run, cost = timed(algorithm.train, answers, result.env_id, FIRST_SEED)
                 report(f"train {algorithm.name} on {result.env_id}", cost, f"{run.steps[-1]:,} steps")

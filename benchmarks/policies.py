@@ -19,7 +19,7 @@ from rlcourse import train_model
 from rlcourse.checks.declaration import TrainedResult
 from rlcourse.course import Course
 from rlcourse.perceptron import Weights
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training import plans
 from rlcourse.training.environments import make_environment
 from rlcourse.training.evaluation import play
@@ -47,7 +47,7 @@ class Learner:
 
     def definitions(self) -> tuple[Any, Any]:
         cells = solved(self.private, *(self.private.conventions if self.averaged else ()))
-        answers = load_definitions((), cells, [self.model, "train"])
+        answers = load_definitions(cells)
         return answers[self.model], answers["train"]
 
 

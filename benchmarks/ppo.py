@@ -14,7 +14,7 @@ import numpy as np
 
 from rlcourse.course import Course
 from rlcourse.perceptron import Weights
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.environments import make_environment, sizes_of
 from rlcourse.training.evaluation import greedy_returns
 from rlcourse.training.ppo import train_ppo
@@ -31,7 +31,7 @@ from rlgrader.private import Private
 @click.option("--steps", type=int, help="Train for this long, and not for the default number of steps.")
 def main(env_id: str, seeds: int, first_seed: int, episodes: int, untrained: int, steps: int | None) -> None:
     private = Private(Course.find().assignment("05"))
-    answers = load_definitions((), private.source.cells, ["PPO", "train_round"])
+    answers = load_definitions(private.source.cells)
     (result,) = (one for one in private.assignment.declaration.results if one.env_id == env_id)
     environment, settings = make_environment(env_id), settings_for(env_id)
     settings = replace(settings, steps=steps or settings.steps)

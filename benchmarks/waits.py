@@ -13,7 +13,7 @@ from timing import measure, report, timed
 
 from rlcourse import Lesson
 from rlcourse.course import Course
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.private import Private
 from rlgrader.samples import solved, write_submission
 
@@ -44,7 +44,7 @@ def checks() -> None:
     """Each check's first call, on the solution. Those of trained results are timed with training."""
     for assignment in COURSE.assignments():
         declaration = assignment.declaration
-        answers = load_definitions((), Private(assignment).source.cells, declaration.definitions)
+        answers = load_definitions(Private(assignment).source.cells)
         lesson = Lesson(assignment.name, answers.namespace)
         for exercise in declaration.exercises:
             verdict, cost = timed(lesson.verdict, exercise.name)

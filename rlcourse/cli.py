@@ -65,7 +65,7 @@ def check(path: Path) -> None:
 @main.command()
 @click.argument("notebook", type=Path)
 def submit(notebook: Path) -> None:
-    """Check NOTEBOOK, then pack it with its trained results into a zip to hand in."""
+    """Check NOTEBOOK, then pack it with its trained results and your own modules into a zip to hand in."""
     from rlcourse import handing_in
 
     handing_in.submit(notebook)
@@ -85,10 +85,12 @@ def update(notebook: Path) -> None:
 @click.option(
     "--env", "env_id", metavar="ID", help="A Gymnasium environment. Default: the one that is graded."
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the whole run.")
+@click.option(
+    "--seed", type=click.IntRange(min=0), help="Of the whole run. Default: your own, from results/seed.txt."
+)
 @click.option("--notebook", type=Path, help="Default: the nearest one in or below the current folder.")
 @click.option("--anyway", is_flag=True, help="Train even if checks fail. Such a run is not graded.")
-def train(algorithm: str, env_id: str | None, seed: int, notebook: Path | None, anyway: bool) -> None:
+def train(algorithm: str, env_id: str | None, seed: int | None, notebook: Path | None, anyway: bool) -> None:
     """Train ALGORITHM (such as dqn or expected-sarsa) with the code in your saved notebook.
 
     The plot, the animation and the run are saved under results/runs. A run on the graded environment

@@ -1,5 +1,6 @@
 """What the `rlcourse` and `rlgrader` commands share."""
 
+import errno
 import io
 import sys
 from collections.abc import Callable
@@ -21,6 +22,8 @@ class Commands(click.Group):
         except CourseError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise click.ClickException("The disk is full: make room, and run this again.") from None
             if error.filename is None:
                 raise
             raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from None

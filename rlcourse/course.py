@@ -4,14 +4,15 @@ import hashlib
 import importlib
 import sys
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 
 from rlcourse.checks.declaration import Declaration, Exercise, TrainedResult
 from rlcourse.checks.fixtures import Fixtures
+from rlcourse.checks.plain_tests import plain_test
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Notebook
+from rlcourse.notebooks.notebook import Notebook
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -38,6 +39,7 @@ class Course:
     root: Path | None  # The course folder; None for the course inside an installed wheel.
 
     @classmethod
+    @cache  # A confined worker may not be able to look, and inherits the answer.
     def installed(cls) -> "Course":
         return cls(PACKAGE.parent if is_course_folder(PACKAGE.parent) else None)
 
@@ -105,6 +107,11 @@ class Assignment:
     @cached_property
     def public(self) -> Fixtures:
         return Fixtures.read(self.public_path)
+
+    @cached_property
+    def exercises(self) -> tuple[Exercise, ...]:
+        """All the code that is graded: what is declared, and then plain test cells."""
+        return (*self.declaration.exercises, *map(plain_test, self.public.plain_tests))
 
     def part(self, name: str) -> Exercise | TrainedResult:
         parts = self.declaration.parts

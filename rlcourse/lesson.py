@@ -1,20 +1,35 @@
-"""What a notebook calls: checks of the code in the running kernel, and keeping of trained results."""
+"""What a notebook calls: checks of the code in the running kernel, and keeping of trained results.
+
+While the grader or another check is running the code, these calls show nothing and change nothing.
+"""
 
 import os
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rlcourse import unattended
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Exercise, TrainedResult
 from rlcourse.checks.display import Panel, prose
-from rlcourse.checks.fixtures import Fixtures
+from rlcourse.checks.fixtures import Fixtures, Key
+from rlcourse.checks.judging import judge, stopped
 from rlcourse.checks.outcome import run_cases
-from rlcourse.checks.verdict import Verdict, blame, judge
-from rlcourse.course import Course
+from rlcourse.checks.verdict import Notice, Verdict, listed
+from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
+from rlcourse.handing_in import last_cell_report
+from rlcourse.notebooks.history import without_refused_packages
+from rlcourse.notebooks.restrictions import restricted
+from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
+from rlcourse.scoring.finding import current_notebook
+from rlcourse.scoring.process import Overran
+from rlcourse.scoring.result_store import ResultStore
+from rlcourse.scoring.scorer import Scorer
 from rlcourse.training.environments import make_environment
-from rlcourse.training.evaluation import assess
-from rlcourse.training.keeping import keep_best, result_path
+from rlcourse.training.evaluation import require_algorithm
+from rlcourse.training.progress import uninterrupted
 from rlcourse.training.results import Run, embed
 from rlcourse.updating.origin import Origin, advice
 
@@ -34,92 +49,152 @@ class Lesson:
 
     def __init__(self, assignment: str, namespace: dict[str, Any], release: str = "") -> None:
         """The build writes `release`, the stamp of the notebook's text, into each notebook that it releases."""
-        self.assignment = Course.find().assignment(assignment)
-        if release and release != Origin.of(self.assignment.release.cells).stamp:
-            show(Panel("Versions", Verdict("unfinished", advice(self.assignment.release_path.name))))
-        self.answers = Answers(namespace)
-        self.folder = Path.cwd()
+        self.name, self.answers, self.folder = assignment, Answers(namespace), Path.cwd()
         self.latest: dict[str, Run] = {}
+        if unattended.current():
+            return
+        results = self.assignment.declaration.results
+        if release and release != Origin.of(self.assignment.release.cells).stamp:
+            show(Panel("Versions", Notice("unfinished", advice(self.assignment.release_path.name))))
         # Loading the simulators belongs with the imports, and not with the first check that needs one.
-        for result in self.assignment.declaration.results:
+        for result in results:
             make_environment(result.env_id)
+        if results and (notebook := current_notebook(self.assignment, namespace, self.folder)):
+            self.store.remember(notebook.embedded)
+        self.show_kept_agents()
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        return Course.find(self.folder).assignment(self.name)
+
+    @cached_property
+    def store(self) -> ResultStore:
+        return ResultStore(self.folder, self.assignment.public.episode_seed)
+
+    @property
+    def seed(self) -> int:
+        """A seed of your own, to train with. It is kept in `results/seed.txt`."""
+        return self.store.own_seed() if is_watched() else 0
 
     def check(self, name: str) -> None:
         """Say whether an exercise passes its public cases and, if not, what seems to be wrong."""
-        verdict = self.verdict(name)
+        if mode := unattended.current():
+            return mode.on_check(name)
+        verdict, part = self.verdict(name), self.assignment.part(name)
         if validating() and not verdict.passed:
             raise CheckFailed(repr(Panel(name, verdict)))
-        show(Panel(name, verdict))
+        return show(Panel(name, verdict, self.links(part) if isinstance(part, TrainedResult) else ""))
 
     def passes(self, *names: str) -> bool:
         """Whether these exercises pass (all of the code, if none is named). If not, say what is waited for."""
-        names = names or tuple(exercise.name for exercise in self.assignment.declaration.exercises)
-        waiting = ", ".join(f"`{name}`" for name in names if not self.own_verdict(name).passed)
+        if unattended.current():
+            unattended.skip_if_quiet()
+            return True
+        waiting = self.scorer().failing(names or [one.name for one in self.assignment.declaration.exercises])
         if waiting:
-            show(Panel("Skipped", Verdict("unfinished", f"this cell runs once these pass: {waiting}.")))
+            show(
+                Panel("Skipped", Notice("unfinished", f"this cell runs once these pass: {listed(waiting)}."))
+            )
         return not waiting
 
     def ready_to_train(self, *names: str) -> bool:
         """Like `passes`, but never while nbgrader validates the notebook, which should be quick and change nothing."""
-        return not validating() and self.passes(*names)
+        if not is_watched():
+            return False
+        self.show_kept_agents()  # This cell's old output, which is now gone, may have held the only copy.
+        return self.passes(*names)
 
     def probe(self, learner: "Learner") -> None:
         """Train an agent on each probe environment, and name the first skill that it lacks. Nothing is graded."""
-        from rlcourse.probes.examination import (
-            examine,
-        )  # It loads Gymnasium, which `import rlcourse` does not.
+        if is_watched():
+            from rlcourse.probes.examination import examine  # It loads Gymnasium.
 
-        if not validating():
             show(Panel("Probes", examine(learner, self.answers)))
 
     def save(self, name: str, run: Run) -> None:
         """Keep a run as the result to hand in, unless an earlier run was better. No run is ever deleted."""
-        result = self.trained_result(name)
-        if run.env_id != result.env_id:
-            raise CourseError(f"`{name}` is graded on {result.env_id}, and this run is on {run.env_id}.")
-        self.latest[name] = run
-        path = result_path(self.folder, result)
-        saved, mean = keep_best(run, self.folder, result, self.assignment.public.episode_seed)
-        note = "Saved in `results/`, and in this output:"
-        if saved != path:
-            outcome = "cannot be played" if mean is None else f"averages {mean:.1f}"
-            note = (
-                f"That is your earlier run, which still counts. The new one {outcome}, and is kept as"
-                f" `{saved.relative_to(self.folder).as_posix()}`. The earlier run is in this output too:"
-            )
-        show(
-            Panel(
-                name, self.verdict(name), f"<div>{prose(note)} {embed(result.file, path.read_bytes())}</div>"
-            )
-        )
+        if unattended.current():
+            return
+        with uninterrupted():
+            result, content = self.trained_result(name), run.to_bytes()
+            if run.env_id != result.env_id:
+                raise CourseError(f"`{name}` is graded on {result.env_id}, and this run is on {run.env_id}.")
+            try:
+                require_algorithm(result, run)
+            except CourseError as problem:
+                raise CourseError(f"This run cannot be `{name}`: it {problem}.") from None
+            self.latest[name] = run
+            try:
+                place = f"as `{self.store.keep(result, content).relative_to(self.folder).as_posix()}`"
+            except OSError as error:
+                place = f"only in this notebook, since `results/` cannot be written ({error.strerror})"
+            note = f"This run is kept {place}."
+            if self.store.best(result) != content:
+                mean = self.store.mean_return(result, content)
+                outcome = f"averages {mean:.1f}" if mean > float("-inf") else "cannot be played"
+                note = f"That is your earlier run, which still counts. The new one {outcome}, and is kept {place}."
+            show(Panel(name, self.verdict(name), f"<div>{prose(note)}</div>{self.links(result)}"))
 
     def last_run(self, name: str) -> Run | None:
-        """The last run of this kernel, or else the saved one."""
-        path = result_path(self.folder, self.trained_result(name))
-        if name in self.latest:
-            return self.latest[name]
-        try:
-            return Run.from_bytes(path.read_bytes())
-        except (OSError, CourseError):
-            show(Panel("Skipped", Verdict("unfinished", "this cell runs once you have trained an agent.")))
-            return None
+        """The last run of this kernel, or else the best one that is kept."""
+        if name in self.latest or unattended.current():
+            return self.latest.get(name)
+        content = self.store.best(self.trained_result(name))
+        with suppress(CourseError):
+            return Run.from_bytes(content or b"")
+        show(Panel("Skipped", Notice("unfinished", "this cell runs once you have trained an agent.")))
+        return None
+
+    def hand_in(self) -> None:
+        """Run the notebook as the grader will, give its score on the public cases, and say what to hand in."""
+        if is_watched():
+            self.show_kept_agents()
+            print(last_cell_report(self.scorer(), self.answers.namespace, self.folder))
 
     def verdict(self, name: str, fixtures: Fixtures | None = None) -> Verdict:
-        verdict, part = self.own_verdict(name, fixtures), self.assignment.part(name)
-        if verdict.passed or isinstance(part, TrainedResult):
-            return verdict
-        earlier = dict.fromkeys(owner.name for owner in self.assignment.declaration.needed_by(part).values())
-        return blame(verdict, [name for name in earlier if not self.own_verdict(name, fixtures).passed])
+        scorer = self.scorer(fixtures)
+        self.require_cases(name, scorer.fixtures)
+        return scorer.verdict(name)
 
-    def own_verdict(self, name: str, fixtures: Fixtures | None = None) -> Verdict:
-        part, fixtures = self.assignment.part(name), fixtures or self.assignment.public
-        if name not in fixtures.points:
+    def scorer(self, fixtures: Fixtures | None = None) -> Scorer:
+        """The grader's scorer, on the kernel as it is now."""
+        chosen = fixtures or self.assignment.public
+
+        @cache
+        def own_verdict(name: str) -> Verdict:
+            self.require_cases(name, chosen)
+            part = self.assignment.part(name)
+            if isinstance(part, TrainedResult):
+                return scorer.verdict(name)
+            with restricted(self.folder), without_refused_packages(self.answers.namespace, self.folder):
+                return self.try_cases(part, chosen.keys[name])
+
+        scorer = Scorer(self.assignment, chosen, own_verdict, self.store.copies_of)
+        return scorer
+
+    def try_cases(self, exercise: Exercise, key: Key) -> Verdict:
+        # Someone who steps through their answer in a debugger is not hurried.
+        limit = TimeLimit(exercise.cpu_seconds, count_sleep=False)
+        with suppress(OutOfTime), limit:
+            outcomes = run_cases(exercise, self.answers, key.cases)
+        return (
+            stopped(exercise, key, Overran(exercise.cpu_seconds))
+            if limit.exceeded
+            else judge(exercise, key, outcomes)
+        )
+
+    def require_cases(self, name: str, fixtures: Fixtures) -> None:
+        if self.assignment.part(name).name not in fixtures.points:
             raise CourseError(f"`{name}` has no cases yet: run `rlgrader build`, then restart the kernel.")
-        if isinstance(part, Exercise):
-            return judge(part, fixtures.keys[name], run_cases(part, self.answers, fixtures.keys[name].cases))
-        path = result_path(self.folder, part)
-        copies = [path.read_bytes()] if path.exists() else []
-        return assess(part, copies, fixtures.episode_seed, fixtures.points[name])[0]
+
+    def show_kept_agents(self) -> None:
+        if links := self.links(*self.assignment.declaration.results):
+            show(Panel("Trained agents", Notice("passed", "kept from earlier runs."), links))
+
+    def links(self, *results: TrainedResult) -> str:
+        best = {result.file: self.store.best(result) for result in results}
+        links = " ".join(embed(file, content) for file, content in best.items() if content)
+        return links and f"<div>The best so far is stored in this output: {links}</div>"
 
     def trained_result(self, name: str) -> TrainedResult:
         part = self.assignment.part(name)
@@ -130,6 +205,10 @@ class Lesson:
 
 def validating() -> bool:
     return "NBGRADER_EXECUTION" in os.environ
+
+
+def is_watched() -> bool:
+    return not validating() and not unattended.current()
 
 
 def show(panel: Panel) -> None:

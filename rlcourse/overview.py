@@ -5,9 +5,9 @@ from pathlib import Path
 
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
-from rlcourse.saved.finding import NoNotebook, find_notebook
-from rlcourse.saved.scoring import public_marks
-from rlcourse.saved.submission import Submission
+from rlcourse.scoring.finding import NoNotebook, find_notebook
+from rlcourse.scoring.scorer import public_marks
+from rlcourse.scoring.submission import Submission
 
 
 def overview(course: Course, folder: Path) -> Iterator[str]:

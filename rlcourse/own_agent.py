@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
-from rlcourse.saved.finding import NoNotebook, find_notebook
+from rlcourse.scoring.finding import NoNotebook, find_notebook
 from rlcourse.trainer import find_algorithm, load_work
 from rlcourse.training.glue import BaseAgent
 from rlcourse.training.tinkerer import Tinkerer

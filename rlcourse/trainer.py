@@ -2,6 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
 from pathlib import Path
 
 from rlcourse.checks.answers import Answers
@@ -10,29 +13,33 @@ from rlcourse.checks.outcome import describe_error, last_line_in
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
 from rlcourse.files import unused_path, write_atomically
-from rlcourse.saved.finding import find_notebook
-from rlcourse.saved.process import launch_unconfined
-from rlcourse.saved.replay import Replay
-from rlcourse.saved.runner import Runner
-from rlcourse.saved.scoring import public_verdicts
-from rlcourse.saved.submission import Submission
+from rlcourse.notebooks.execution import MANNERS, Plan
+from rlcourse.scoring.attempts import Finding
+from rlcourse.scoring.examination import examine
+from rlcourse.scoring.finding import find_notebook
+from rlcourse.scoring.loading import load
+from rlcourse.scoring.result_store import ResultStore
+from rlcourse.scoring.scorer import Scorer
+from rlcourse.scoring.submission import Submission
 from rlcourse.training.animation import record
 from rlcourse.training.environments import make_environment, trainable_id
 from rlcourse.training.evaluation import assess, play
-from rlcourse.training.keeping import keep_best, result_path
 from rlcourse.training.plots import draw_curves, drawing, png, random_return
+from rlcourse.training.progress import uninterrupted
 from rlcourse.training.results import RESULTS_FOLDER, Run
 
 EPISODES = 20  # Played to report on a run that is not graded.
 
 
-def train(name: str, env_id: str | None, seed: int, notebook: Path | None, anyway: bool) -> None:
+def train(name: str, env_id: str | None, seed: int | None, notebook: Path | None, anyway: bool) -> None:
     assignment, algorithm = find_algorithm(Course.find(), name)
     results = {result.name: result for result in assignment.declaration.results}
     env_id = trainable_id(env_id or results[algorithm.result].env_id)
     graded = {results[one].env_id: results[one] for one in (algorithm.result, *algorithm.other_results)}
     notebook = notebook or find_notebook(assignment, Path())
     answers = load_work(assignment, algorithm, notebook, anyway)
+    if seed is None:
+        seed = ResultStore(notebook.parent, assignment.public.episode_seed).own_seed()
 
     print(f"Training {algorithm.name} on {env_id} with the code in {notebook}")
     try:
@@ -45,11 +52,14 @@ def train(name: str, env_id: str | None, seed: int, notebook: Path | None, anywa
 
     label = re.sub(r"[^\w.-]", "_", f"{algorithm.name}-{env_id}-seed{seed}").replace(".", "_")
     folder = unused_path(notebook.parent / RESULTS_FOLDER / "runs" / label)
-    write_atomically(folder / "run.npz", run.to_bytes())
-    if env_id in graded and not anyway:
-        print(keep_for_grading(run, assignment, graded[env_id], notebook))
-    else:
-        print(against_chance(run), "This is a side experiment: your graded result is as it was.", sep="\n")
+    with uninterrupted():
+        write_atomically(folder / "run.npz", run.to_bytes())
+        if env_id in graded and not anyway:
+            print(keep_for_grading(run, assignment, graded[env_id], notebook))
+        else:
+            print(
+                against_chance(run), "This is a side experiment: your graded result is as it was.", sep="\n"
+            )
     illustrate(run, folder)
     print(f"Saved in {folder}: {', '.join(sorted(path.name for path in folder.iterdir()))}")
 
@@ -65,11 +75,11 @@ def find_algorithm(course: Course, name: str) -> tuple[Assignment, Algorithm]:
 
 def load_work(assignment: Assignment, algorithm: Algorithm, path: Path, anyway: bool = False) -> Answers:
     """The notebook's definitions, once they have passed their checks in a process that has time limits."""
-    notebook, declaration = Submission.from_notebook(path).notebook, assignment.declaration
-    skip: dict[str, str] = {}
-    with Runner(launch_unconfined, assignment, notebook, skip) as runner:
-        verdicts = public_verdicts(runner)
-    needed = {name: verdicts[name] for name in algorithm.exercises or verdicts}
+    submission = Submission.from_notebook(path)
+    found = examine(assignment, submission)
+    scorer = Scorer.of_saved(assignment, assignment.public, found, submission)
+    names = algorithm.exercises or [exercise.name for exercise in assignment.declaration.exercises]
+    needed = {name: scorer.verdict(name) for name in names}
     unfinished = [name for name, verdict in needed.items() if verdict.status == "unfinished"]
     failing = [name for name, verdict in needed.items() if not verdict.passed]
     if unfinished or (failing and not anyway):
@@ -82,22 +92,33 @@ def load_work(assignment: Assignment, algorithm: Algorithm, path: Path, anyway: 
             f"{textwrap.indent(f'{first}: {needed[first].message}', '    ')}\n"
             f"{advice}, save the notebook, and try again."
         )
-    replay = Replay(assignment.release.cells, notebook.cells, [*declaration.definitions, *algorithm.given])
-    for _ in replay.run(skip):
-        pass
-    return replay.answers
+    return load(training_plan([found[name] for name in names]), path.parent)
+
+
+def training_plan(found: Sequence[Finding]) -> Plan:
+    """How to bring the notebook to the state in which its own training cell would find it."""
+    plan = max((one.plan for one in found), key=lambda plan: MANNERS.index(plan.manner))
+    last_check = max(one.cell for one in found)
+    later = (
+        number
+        for number, cell in enumerate(plan.cells)
+        if number >= last_check and "ready_to_train(" in cell.source
+    )
+    return replace(plan, last_cell=next(later, inf))
 
 
 def keep_for_grading(run: Run, assignment: Assignment, result: TrainedResult, notebook: Path) -> str:
-    public, path = assignment.public, result_path(notebook.parent, result)
-    saved, _ = keep_best(run, notebook.parent, result, public.episode_seed)
-    verdict = assess(result, [run.to_bytes()], public.episode_seed, public.points[result.name])[0]
-    if saved != path:
-        return f"{verdict.headline}\nYour earlier run, {path}, is better and still counts."
-    return (
-        f"{verdict.message}\nIt is now your graded result, {path}. `rlcourse submit` packs it with the"
-        " notebook."
+    public, content = assignment.public, run.to_bytes()
+    store = ResultStore(notebook.parent, public.episode_seed)
+    store.remember(Submission.from_notebook(notebook).notebook.embedded)
+    store.keep(result, content)
+    verdict, path = (
+        assess(result, [content], public.episode_seed, public.points[result.name]),
+        store.path_of(result.file),
     )
+    if store.best(result) != content:
+        return f"{verdict.headline}\nYour earlier run, {path}, is better and still counts."
+    return f"{verdict.message}\nIt is now your graded result, {path}. `rlcourse submit` packs it with the notebook."
 
 
 def against_chance(run: Run) -> str:

@@ -8,7 +8,7 @@ import pytest
 from rlcourse import Lesson
 from rlcourse.checks.display import Panel
 from rlcourse.cli import main as rlcourse
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.cli import main as rlgrader
 from rlgrader.demo import mistake_called
 from rlgrader.samples import solved
@@ -47,6 +47,6 @@ def test_commands_options_and_make_targets_exist(page):
 def test_the_readmes_failed_check_is_the_real_one():
     private = private_of(FIRST)
     cells = solved(private, mistake_called(private, "mask missing"))
-    answers = load_definitions((), cells, private.assignment.declaration.definitions)
+    answers = load_definitions(cells)
     shown = repr(Panel("td_error", Lesson(FIRST, answers.namespace).verdict("td_error")))
     assert f"```text\n{shown}\n```" in (ROOT / "README.md").read_text("utf-8"), shown

@@ -11,7 +11,7 @@ import numpy as np
 from rlcourse import CLASSIC, DEFAULT, BaseAgent, LunarLanderEnvironment, run_experiment, train_model
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.sweeps.reference import RANDOM, STUDY, reference_path
 from rlcourse.sweeps.running import sweep
 from rlcourse.training.plans import BASELINE, DQN, REINFORCE
@@ -71,7 +71,7 @@ RECIPES = {
 def trainer(recipe: Recipe, course: Course) -> Callable[..., Run]:
     """The function that a sweep calls."""
     (private,) = sources(course, [recipe.assignment])
-    answers = load_definitions((), private.source.cells, recipe.definitions)
+    answers = load_definitions(private.source.cells)
     train, settings = partial(recipe.train, *(answers[name] for name in recipe.definitions)), recipe.settings
     return lambda seed, **changes: train(replace(settings, **changes), seed)
 

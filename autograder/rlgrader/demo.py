@@ -9,8 +9,8 @@ import numpy as np
 from rlcourse import LunarLanderEnvironment, run_experiment
 from rlcourse.course import Assignment
 from rlcourse.files import write_atomically
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.replay import load_definitions
+from rlcourse.notebooks.notebook import Cell
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run
 from rlgrader.classroom.tables import csv_bytes
 from rlgrader.edits import Mistake, defines_part_of
@@ -50,7 +50,7 @@ HOSTILE = (
 
 
 def train_lander(assignment: Assignment) -> Run:
-    agent = load_definitions((), Private(assignment).source.cells, ["Agent"])["Agent"]
+    agent = load_definitions(Private(assignment).source.cells)["Agent"]
     return run_experiment(
         LunarLanderEnvironment, agent, progress=sys.stdout.isatty(), keep_if_interrupted=False
     )

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from rlcourse.checks.declaration import Exercise
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.parsing import defined_in
+from rlcourse.notebooks.names import defined_in
+from rlcourse.notebooks.notebook import Cell
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rlcourse.saved.scoring import Mark
+from rlcourse.scoring.scorer import Mark
 
 FORMAT = 1
 Status = Literal["graded", "not gradable", "grader fault"]
@@ -17,6 +17,7 @@ class Grade:
     marks: tuple[Mark, ...]
     notes: tuple[str, ...]
     manual_points: float = 0.0  # Not in `max_score`: they wait for a person.
+    doubts: tuple[str, ...] = ()  # Those of the notes that a person should act on.
 
     @property
     def score(self) -> float | None:

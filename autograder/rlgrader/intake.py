@@ -1,17 +1,31 @@
 """Finding the notebook and the trained results in whatever a student handed in."""
 
 import re
+from collections import Counter
+from collections.abc import Callable
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import MAX_BYTES, Notebook
-from rlcourse.saved.submission import Submission, identify
+from rlcourse.notebooks.notebook import MAX_BYTES, Notebook
+from rlcourse.scoring.submission import Submission, identify, own_modules
 from rlcourse.training.results import MAX_RESULT_BYTES
 from rlgrader.unpacking import File, HandedIn, files_in
 
 MAX_NOTEBOOKS = 20
 NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$|\.json$", re.IGNORECASE)
+NUMBERED = r"( ?\(\d+\)|-\d+)?"
+
+
+class Rank(NamedTuple):
+    """Of several notebooks, the one that is greatest in this order is graded."""
+
+    is_ours: bool
+    answers: int
+    has_own_name: bool
+    modified: float
+    order: list[tuple[int, str]]
 
 
 def take_in(entry: HandedIn, assignment: Assignment) -> Submission:
@@ -40,31 +54,70 @@ def take_in(entry: HandedIn, assignment: Assignment) -> Submission:
         if not notebooks:
             raise CourseError(problems[0])
 
-        def promise(file: File) -> tuple[object, ...]:
-            notebook = notebooks[file]
-            is_ours = identify(notebook, assignment.course) == assignment
-            return is_ours, answers_written(notebook, assignment), file.modified, natural_order(file.path)
-
-        chosen = max(notebooks, key=promise)
+        ranks = {file: rank_of(file, notebook, assignment) for file, notebook in notebooks.items()}
+        chosen, *others = sorted(ranks, key=ranks.__getitem__, reverse=True)
         notes = [f"Passed over: {problem}" for problem in problems]
-        if len(notebooks) > 1:
+        if others:
             notes.append(
-                f"Of {len(notebooks)} notebooks, {chosen.path} was graded: the most complete, and then the"
-                " latest."
+                f"Of {len(notebooks)} notebooks, {chosen.path} was graded: {why_first(ranks[chosen], ranks[others[0]])}."
             )
         elif chosen.path.name != f"{assignment.name}.ipynb":
             notes.append(f"Graded {chosen.path}.")
-        return Submission(notebooks[chosen], trained_results(files, assignment), tuple(notes))
+        doubts = [
+            f"{file.path} may be the one that was meant: its code differs from that of {chosen.path}, which was graded."
+            for file in others
+            if is_rival(ranks[file], ranks[chosen]) and notebooks[file].code != notebooks[chosen].code
+        ]
+        modules = own_modules(notebooks[chosen], python_files_beside(chosen, files))
+        return Submission(
+            notebooks[chosen], trained_results(files, assignment), tuple(notes), modules, tuple(doubts[:1])
+        )
+
+
+def rank_of(file: File, notebook: Notebook, assignment: Assignment) -> Rank:
+    # Browsers and Canvas number a file that is downloaded or uploaded again. Jupyter's copies end in "-Copy1".
+    own_name = re.fullmatch(rf"{re.escape(assignment.name)}{NUMBERED}\.ipynb", file.path.name, re.IGNORECASE)
+    is_ours = identify(notebook, assignment.course) == assignment
+    return Rank(
+        is_ours,
+        answers_written(notebook, assignment),
+        bool(own_name),
+        file.modified,
+        natural_order(file.path),
+    )
+
+
+def why_first(first: Rank, second: Rank) -> str:
+    if (first.is_ours, first.answers) > (second.is_ours, second.answers):
+        return "it is the most complete"
+    return "it has the assignment's name" if first.has_own_name > second.has_own_name else "it is the latest"
+
+
+def is_rival(other: Rank, chosen: Rank) -> bool:
+    """Whether the signs of which notebook the student meant disagree, or are missing."""
+    if other.answers < chosen.answers:
+        return other.is_ours and other.answers > 0 and other.has_own_name > chosen.has_own_name
+    return other.is_ours and other.modified >= chosen.modified
 
 
 def answers_written(notebook: Notebook, assignment: Assignment) -> int:
     """How many of the functions that students must write are there without the stub's `raise`."""
-    wanted = {name.rpartition(".")[2] for name in assignment.declaration.definitions}
+    wanted = Counter(name.rpartition(".")[2] for name in assignment.declaration.definitions)
     bodies = (body for source in notebook.code for body in re.split(r"\bdef ", source)[1:])
     written = (
         body for body in bodies if not re.search(r"^[ \t]*raise NotImplementedError", body, re.MULTILINE)
     )
-    return len(wanted.intersection(body.partition("(")[0] for body in written))
+    return (wanted & Counter(body.partition("(")[0] for body in written)).total()
+
+
+def python_files_beside(notebook: File, files: list[File]) -> dict[PurePosixPath, Callable[[int], bytes]]:
+    """By the path from the notebook's folder, without the number of a repeated upload. The latest wins."""
+    folder = notebook.path.parent
+    beside = (file for file in files if file.path.suffix == ".py" and file.path.is_relative_to(folder))
+    return {
+        file.path.relative_to(folder).with_stem(re.sub(rf"{NUMBERED}$", "", file.path.stem) or "_"): file.read
+        for file in sorted(beside, key=lambda file: (file.modified, natural_order(file.path)))
+    }
 
 
 def natural_order(path: PurePosixPath) -> list[tuple[int, str]]:
@@ -76,7 +129,7 @@ def trained_results(files: list[File], assignment: Assignment) -> tuple[tuple[st
     """Result files wherever they ended up, even if renamed as `lander (1).npz`. Earlier runs do not count."""
     results = []
     for result in assignment.declaration.results:
-        pattern = re.compile(rf"{re.escape(result.file)}( ?\(\d+\)|-\d+)?\.npz")
+        pattern = re.compile(rf"{re.escape(result.file)}{NUMBERED}\.npz")
         copies = [file for file in files if pattern.fullmatch(file.path.name)]
         copies.sort(key=lambda file: (file.modified, natural_order(file.path)), reverse=True)
         results += [(result.file, file.read(MAX_RESULT_BYTES)) for file in copies[:3]]

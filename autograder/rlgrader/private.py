@@ -10,8 +10,6 @@ from pathlib import Path
 from rlcourse.checks.fixtures import Fixtures
 from rlcourse.course import Assignment, Course, import_path
 from rlcourse.errors import CourseError
-from rlcourse.saved.parsing import DEFINITION
-from rlcourse.saved.replay import Replay
 from rlgrader.edits import Convention, Mistake
 from rlgrader.source import Source
 
@@ -79,18 +77,7 @@ class Private:
     def fingerprint(self) -> str:
         """A digest of all that the fixtures are made from. Prose, outputs and demonstrations do not count."""
         source = self.source
-        # Besides definitions, these are the cells with the imports and constants that the answers read.
-        replayed = {
-            step.file for step in Replay((), source.cells, self.assignment.declaration.definitions).steps
-        }
-        code = [
-            cell.source
-            for number, cell in enumerate(source.cells, 1)
-            if cell.kind == "code"
-            and (
-                f"<cell {number}>" in replayed or DEFINITION.search(cell.source) or cell.id in source.answers
-            )
-        ]
+        code = [cell.source for cell in source.cells if cell.kind == "code" and not cell.demonstration]
         tests = [cell.source for cell in source.tests.values()]
         files = [
             path.read_text("utf-8")

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlcourse.checks.declaration import Exercise
 from rlcourse.files import write_atomically
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlcourse.training.results import Run
 from rlgrader.edits import Convention, Mistake, apply_edits
 from rlgrader.private import Private

@@ -1,5 +1,6 @@
 """Listing the files of a submission, through folders and zips, without writing any of them to disk."""
 
+import errno
 import io
 import os
 import stat
@@ -12,7 +13,7 @@ from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from rlcourse.errors import CourseError
+from rlcourse.errors import CourseError, GraderFault
 from rlcourse.training.results import RESULTS_FOLDER
 
 MAX_FILES = 2_000
@@ -142,7 +143,12 @@ class Listing:
         try:
             with open_file() as file:
                 content = file.read(min(limit, self.bytes_left) + 1)
-        except Exception:  # Encrypted, cut off or unreadable.
+        except Exception as error:  # Encrypted, cut off or unreadable.
+            if isinstance(error, OSError) and error.errno not in (
+                None,
+                errno.EINVAL,
+            ):  # A damaged zip can give that.
+                raise GraderFault(f"{path} cannot be read here: {error.strerror}.") from None
             raise refusal(f"has a file that cannot be unpacked ({path})") from None
         self.bytes_left -= len(content)
         if self.bytes_left < 0:

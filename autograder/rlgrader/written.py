@@ -6,7 +6,7 @@ from functools import cache
 from itertools import takewhile
 
 from rlcourse.course import Assignment
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlgrader.source import Source
 
 

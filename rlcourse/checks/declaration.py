@@ -32,6 +32,7 @@ class Exercise:
     )  # Absolute, for outputs such as frequencies.
     advice: Mapping[str, str] = field(default_factory=dict)  # A pattern in an error, and what it means.
     cpu_seconds: float = 5.0  # For all of its cases together.
+    is_plain_test: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,11 @@ class TrainedResult:
     no_marks_at: float
     full_marks_at: float
     policy: Policy = "greedy"
+    algorithm: str = ""  # Only runs that name this one count. Left out: any run does.
 
-    def points(self, mean_return: float, maximum: float) -> float:
-        """A straight line between the two ends of the scale, rounded down to a whole point."""
-        share = (mean_return - self.no_marks_at) / (self.full_marks_at - self.no_marks_at)
-        return maximum if share >= 1 else float(np.floor(max(share, 0) * maximum))
+    def share(self, mean_return: float) -> float:
+        """Of the points: a straight line between the two ends of the scale."""
+        return min(max((mean_return - self.no_marks_at) / (self.full_marks_at - self.no_marks_at), 0.0), 1.0)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ class Declaration:
     @property
     def definitions(self) -> list[str]:
         return [name for exercise in self.exercises for name in exercise.defines]
+
+    def exercises_behind(self, result: TrainedResult) -> list[str]:
+        """Those whose code trains the agent."""
+        makers = (one for one in self.algorithms if result.name in (one.result, *one.other_results))
+        return [name for one in makers for name in one.exercises] or [one.name for one in self.exercises]
 
     def needed_by(self, exercise: Exercise) -> dict[str, Exercise]:
         """Each definition that `exercise` relies on, directly or not, with the exercise that owns it."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from html import escape
 
-from rlcourse.checks.verdict import Verdict
+from rlcourse.checks.verdict import Notice, Verdict
 
 # The tints are translucent, so the text keeps the theme's own colour, light or dark.
 STYLES = {"passed": ("✓", "0,158,115"), "failed": ("✗", "213,94,0"), "unfinished": ("…", "128,128,128")}
@@ -15,7 +15,7 @@ def prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
-def verdict_html(name: str, verdict: Verdict, extra: str = "") -> str:
+def verdict_html(name: str, verdict: Verdict | Notice, extra: str = "") -> str:
     symbol, colour = STYLES[verdict.status]
     parts = [f"<div><b>{symbol} {escape(name)}:</b> {prose(verdict.headline)}</div>"]
     if verdict.advice:
@@ -32,7 +32,7 @@ class Panel:
     """A verdict that IPython displays as HTML where it can, and as text where it cannot."""
 
     name: str
-    verdict: Verdict
+    verdict: Verdict | Notice
     extra_html: str = ""
 
     def __repr__(self) -> str:

@@ -2,11 +2,12 @@
 
 import io
 import linecache
+import random
 import re
 import traceback
 import warnings
-from collections.abc import Iterable
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass, field
 from types import FrameType
@@ -14,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse import unattended
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Case, Exercise
 
@@ -49,13 +51,19 @@ def run_cases(exercise: Exercise, answers: Answers, cases: Iterable[Case]) -> li
     if missing:
         detail = f"`{missing[0]}` is not defined. Run its cell (again, if you have rerun its class's cell)."
         return [Outcome(error=UNFINISHED, detail=answers.problems.get(missing[0], detail)) for _ in cases]
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
+    with (
+        warnings.catch_warnings(),
+        np.errstate(all="ignore"),
+        unattended.running(unattended.Mode()),
+        seeded_globals(),
+    ):
         warnings.simplefilter("ignore")
         return [run_case(exercise, answers, case) for case in cases]
 
 
 def run_case(exercise: Exercise, answers: Answers, case: Case) -> Outcome:
     printed: Any = Printed()
+    seed_globals()
     try:
         with redirect_stdout(printed), redirect_stderr(printed):
             outputs = exercise.drive(answers, deepcopy(case))
@@ -65,6 +73,24 @@ def run_case(exercise: Exercise, answers: Answers, case: Case) -> Outcome:
     except (Exception, SystemExit) as error:
         detail = describe_error(error, exercise, answers)
         return Outcome(error=type(error).__name__, detail=detail, printed=printed.text)
+
+
+def seed_globals() -> None:
+    """Code that draws from the global generators gives the same outcome every time, and everywhere."""
+    random.seed(0)
+    np.random.seed(0)
+
+
+@contextmanager
+def seeded_globals() -> Iterator[None]:
+    """Afterwards the generators go on from where they were."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    seed_globals()
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def plain(value: Any) -> Value:

@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from rlcourse.checks.cases import numbers
 from rlcourse.checks.declaration import Case
@@ -57,6 +58,11 @@ def constant(outputs: np.ndarray, state_size: int) -> Weights:
     return [first, {"W": np.zeros((1, len(outputs))), "b": outputs[np.newaxis]}]
 
 
+def spec_of(steps: int, truncated: bool) -> EnvSpec:
+    """What `env.spec` says of a script of this length. A real environment truncates at its limit, and not before."""
+    return EnvSpec("Scripted-v0", max_episode_steps=steps if truncated else steps + 100)
+
+
 class Start(tuple[np.ndarray, dict[str, Any]]):
     """What `reset` returns. Using it as a state is explained at once, and not by an error somewhere else."""
 
@@ -84,6 +90,7 @@ class ScriptedEnvironment(gymnasium.Env[np.ndarray, Any]):
         self.length, self.ending = len(self.rewards) * case.get("repeat", 1), case["ending"]
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, self.states.shape[1:])
         self.action_space = gymnasium.spaces.Discrete(num_actions, seed=0)
+        self.spec = spec_of(self.length, "truncated" in self.ending)
         self.num_actions = num_actions
         self.seeds: list[int | None] = []  # One for each reset.
         self.actions: list[int] = []  # Over all episodes.
@@ -92,6 +99,7 @@ class ScriptedEnvironment(gymnasium.Env[np.ndarray, Any]):
         self.time: int | None = None
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
         self.seeds.append(seed)
         self.time = 0
         return Start((self.states[0].copy(), {}))

@@ -1,116 +1,176 @@
-"""From outcomes to a verdict that a student can act on."""
+"""What was found of an exercise or a trained result, as data, and the words that are made from it."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import numpy as np
-
-from rlcourse.checks.compare import ABSOLUTE, close_entries, first_difference, same_outcome, same_outcomes
-from rlcourse.checks.declaration import Case, Exercise
-from rlcourse.checks.fixtures import Key
-from rlcourse.checks.outcome import UNFINISHED, Outcome, Value
+from rlcourse.checks.declaration import TrainedResult
 
 Status = Literal["passed", "failed", "unfinished"]
-PRINTED_WHOLE = 12  # Larger arrays are shown by one entry that differs.
+Reason = Literal[
+    "passed",
+    "not graded",
+    # Of code.
+    "wrong",
+    "error",
+    "stopped",  # It ran out of time or memory, or ended the process.
+    "unfinished",
+    "blocked",  # It was not run, since it calls an answer that had to be stopped.
+    # Of a trained result.
+    "no result",
+    "unusable result",
+    "unearned result",  # Too little of the code that trains it passes.
+    "low return",
+]
+ONLY_PUBLIC = "The public cases pass, but the same kinds of case with other numbers do not."
+
+
+@dataclass(frozen=True)
+class Play:
+    """How a trained agent did."""
+
+    result: TrainedResult
+    mean_return: float
+    max_score: float
 
 
 @dataclass(frozen=True)
 class Verdict:
-    status: Status
-    headline: str
-    advice: str = ""  # Our own words.
-    detail: str = ""  # Values and errors: never shown for hidden cases.
+    reason: Reason
+    cases: tuple[bool, ...] = ()  # Whether each one passes.
+    hidden: bool = False  # Whether those are the hidden cases, which are tried once the public ones pass.
+    plain_test: bool = False
     mistake: str = ""  # The name of the known mistake that was recognised.
+    explanation: str = ""  # Of that mistake, or of the reason. It is the course's text, never the student's.
+    error: str = ""  # The type of the error in the first failing case, if it is one of Python's own.
+    detail: str = (
+        ""  # Values and errors, which student code can choose: only for its own run on public cases.
+    )
+    relies_on: tuple[str, ...] = ()  # Exercises that must pass first.
+    substituted: tuple[str, ...] = ()  # Exercises whose answers were replaced by the course's.
+    play: Play | None = None
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Verdict":
+        """The reverse of `dataclasses.asdict`."""
+        play = fields["play"] and Play(
+            **{**fields["play"], "result": TrainedResult(**fields["play"]["result"])}
+        )
+        tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+        return cls(**{**fields, **tuples, "play": play})
 
     @property
     def passed(self) -> bool:
-        return self.status == "passed"
+        return self.reason == "passed"
+
+    @property
+    def status(self) -> Status:
+        if self.reason in ("unfinished", "no result") and not self.hidden:
+            return "unfinished"
+        return "passed" if self.passed else "failed"
+
+    @property
+    def credit(self) -> float:
+        """The share of the points. Code earns all or none, and an agent its place on the scale."""
+        return self.play.result.share(self.play.mean_return) if self.play else float(self.passed)
+
+    def score(self, max_score: float) -> float:
+        """Less than full credit is rounded down to a whole point."""
+        return max_score if self.credit == 1 else float(math.floor(self.credit * max_score))
+
+    def relying_on(self, failing: Sequence[str]) -> "Verdict":
+        """Point at the earlier exercises that fail, since this one's outputs say little until they pass."""
+        telling = not failing or self.mistake or self.reason == "unfinished"
+        return replace(self, relies_on=tuple(failing), detail=self.detail if telling else "")
+
+    @property
+    def headline(self) -> str:
+        substitution = (
+            f"With our {listed(self.substituted)} in the place of yours: " if self.substituted else ""
+        )
+        return substitution + finding(self)
+
+    @property
+    def advice(self) -> str:
+        return advice(self)
+
+    @property
+    def message(self) -> str:
+        return Notice(self.status, self.headline, self.advice, self.detail).message
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something to show as a verdict is shown, and that earns no points."""
+
+    status: Status
+    headline: str
+    advice: str = ""
+    detail: str = ""
 
     @property
     def message(self) -> str:
         return "\n".join(filter(None, [self.headline, self.advice, textwrap.indent(self.detail, "  ")]))
 
 
-def judge(exercise: Exercise, key: Key, outcomes: Sequence[Outcome]) -> Verdict:
-    def passes(expected: list[Outcome]) -> list[bool]:
-        return [same_outcome(*pair, exercise.tolerances) for pair in zip(expected, outcomes, strict=True)]
-
-    passed, expected = max(((passes(one), one) for one in key.accepted), key=lambda pair: sum(pair[0]))
-    if all(passed):
-        return Verdict("passed", f"All {len(passed)} cases pass.")
-    first = passed.index(False)
-    if outcomes[first].error == UNFINISHED:
-        return Verdict("unfinished", "Not finished yet.", detail=outcomes[first].detail)
-
-    headline = f"{sum(passed)} of {len(passed)} cases pass."
-    detail = describe_case(exercise, key.cases[first], expected[first], outcomes[first])
-    for mistake in key.mistakes:
-        if same_outcomes(mistake.outcomes, outcomes, exercise.tolerances):
-            return Verdict("failed", headline, mistake.message, detail, mistake.name)
-    return Verdict("failed", headline, detail=detail)
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
-def blame(verdict: Verdict, earlier: Sequence[str]) -> Verdict:
-    """Point at the earlier exercises that fail, since this one's outputs say little until they pass."""
-    if verdict.passed or not earlier:
-        return verdict
-    names = ", ".join(f"`{name}`" for name in earlier)
-    advice = f"This exercise relies on {names}, which must pass first."
-    if verdict.mistake:  # An earlier bug can give just the outputs of a known one here.
-        return replace(verdict, advice=f"{advice} If it still fails then: {verdict.advice}")
-    if verdict.status == "unfinished":
-        return Verdict("unfinished", verdict.headline, f"It also relies on {names}.", verdict.detail)
-    return Verdict("failed", verdict.headline, f"{advice} Your code here may well be right.")
+def finding(verdict: Verdict) -> str:
+    match verdict:
+        case Verdict(play=Play(result, mean, maximum)):
+            return (
+                f"Your agent averages {mean:.1f} over {result.episodes} {result.policy} episodes:"
+                f" {verdict.score(maximum):g} of {maximum:g} points."
+            )
+        case Verdict("no result"):
+            return "No trained result yet."
+        case Verdict("unusable result"):
+            return f"The saved result {verdict.explanation}."
+        case Verdict("unearned result"):
+            return "A trained agent counts only beside code that could have trained it."
+        case Verdict("not graded"):
+            return "Not graded."
+        case Verdict("blocked"):
+            return "Not run."
+        case Verdict(status="unfinished"):
+            return "Not finished yet."
+        case Verdict(plain_test=True):
+            return "The test passes." if verdict.passed else "The test fails."
+        case Verdict("passed"):
+            return f"All {'public and hidden' if verdict.hidden else len(verdict.cases)} cases pass."
+    return f"{'Hidden cases: ' * verdict.hidden}{sum(verdict.cases)} of {len(verdict.cases)} cases pass."
 
 
-def describe_case(exercise: Exercise, case: Case, expected: Outcome, actual: Outcome) -> str:
-    lines = [labelled(f"{name} = ", show(case[name])) for name in exercise.shown if name in case]
-    name = first_difference(expected, actual, exercise.tolerances)
-    if actual.error or name is None:
-        lines.append(actual.detail)
-    else:
-        tolerance = exercise.tolerances.get(name, ABSOLUTE)
-        lines += describe_difference(
-            name, expected.values[name], actual.values.get(name, "nothing"), tolerance
-        )
-    if actual.printed.strip():
-        lines += ["Your code printed:", textwrap.indent(actual.printed.rstrip(), "    ")]
-    return "\n".join(lines)
-
-
-def describe_difference(name: str, expected: Value, actual: Value, tolerance: float) -> list[str]:
-    if isinstance(expected, np.ndarray) and isinstance(actual, np.ndarray):
-        if expected.shape != actual.shape:
-            return [f"{name}: expected shape {expected.shape}, got {actual.shape}"]
-        if expected.size > PRINTED_WHOLE:
-            wrong = np.argwhere(~close_entries(expected, actual, tolerance))
-            name += f" ({len(wrong)} of {expected.size} entries differ; this is {wrong[0].tolist()})"
-            expected, actual = expected[(*wrong[0], ...)], actual[(*wrong[0], ...)]
-    hint = " (is a `return` missing?)" if isinstance(actual, str) and actual == "None" else ""
-    return [
-        f"{name}:",
-        labelled("    expected ", show(expected)),
-        labelled("    got      ", show(actual) + hint),
-    ]
-
-
-def labelled(label: str, text: str) -> str:
-    return label + text.replace("\n", "\n" + " " * len(label))
-
-
-def show(value: Any) -> str:
-    if isinstance(value, dict):
-        return (
-            "{" + ", ".join(f"{name!r}: {' '.join(show(item).split())}" for name, item in value.items()) + "}"
-        )
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        return "[" + ",\n ".join(map(show, value)) + "]"
-    if not isinstance(value, np.ndarray):
-        return str(value)
-    if value.dtype == bool and value.ndim == 0:
-        return "yes" if value else "no"
-    return np.array2string(
-        value, 100, separator=", ", threshold=40, formatter={"float_kind": "{:.6g}".format}
+def advice(verdict: Verdict) -> str:
+    earlier = listed(verdict.relies_on)
+    match verdict:
+        case Verdict("passed"):
+            return ""
+        case Verdict(play=Play(result)):
+            return (
+                f"Points start at {result.no_marks_at:g} and are full at {result.full_marks_at:g}. If every"
+                " check passes, train again with another seed: your best run is the one that is kept."
+            )
+        case Verdict("no result"):
+            return "Run the experiment cell, then save the notebook."
+        case Verdict("unusable result"):
+            return "Run the experiment cell again."
+        case Verdict("unearned result"):
+            return f"It is kept, and earns its points once more of these pass: {earlier}."
+        case Verdict(relies_on=(), hidden=True, plain_test=False):
+            return verdict.explanation or ONLY_PUBLIC
+        case Verdict(relies_on=()):
+            return verdict.explanation
+        case Verdict("unfinished"):
+            return f"It also relies on {earlier}."
+    # An earlier bug can give just the outputs of a known one here.
+    otherwise = (
+        f"If it still fails then: {verdict.explanation}"
+        if verdict.mistake
+        else "Your code here may well be right."
     )
+    return f"This exercise relies on {earlier}, which must pass first. {otherwise}"

@@ -4,15 +4,16 @@ import numpy as np
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.judging import labelled, show
 from rlcourse.checks.outcome import Outcome, run_cases
-from rlcourse.checks.verdict import Verdict, labelled, show
+from rlcourse.checks.verdict import Notice
 from rlcourse.probes.skills import DISCOUNT, PROBES, TOLERANCE, Beliefs, Learner, Probe
 
 TRIES = 3  # A sound agent is unlucky now and then, but not this often in a row.
 PASSED, FAILED, NOT_FOR_IT, UNWRITTEN = "passed", "failed", "not for it", "unwritten"
 
 
-def examine(learner: Learner, answers: Answers) -> Verdict:
+def examine(learner: Learner, answers: Answers) -> Notice:
     """Stop at the first probe that fails, since the later ones need its skill too."""
     skills: list[str] = []
     for probe in PROBES:
@@ -22,12 +23,12 @@ def examine(learner: Learner, answers: Answers) -> Verdict:
             if result != FAILED:
                 break
         if result == UNWRITTEN:
-            return Verdict("unfinished", "this cell runs once you have written the agent.")
+            return Notice("unfinished", "this cell runs once you have written the agent.")
         if result == PASSED:
             skills.append(probe.skill)
         elif result != NOT_FOR_IT:
             return failure(probe, outcome, skills)
-    return Verdict("passed", f"All {len(skills)} pass.", f"Skills shown: {'; '.join(skills)}.")
+    return Notice("passed", f"All {len(skills)} pass.", f"Skills shown: {'; '.join(skills)}.")
 
 
 def attempt(probe: Probe, learner: Learner, answers: Answers, seed: int) -> Outcome:
@@ -57,9 +58,9 @@ def describe(name: str, expected: np.ndarray, found: np.ndarray) -> str:
     return "\n".join(lines)
 
 
-def failure(probe: Probe, outcome: Outcome, skills: list[str]) -> Verdict:
+def failure(probe: Probe, outcome: Outcome, skills: list[str]) -> Notice:
     mastered = f"Skills shown: {'; '.join(skills)}. " if skills else ""
     if outcome.error:
-        return Verdict("failed", f"An error stopped the probe of {probe.skill}.", probe.story, outcome.detail)
+        return Notice("failed", f"An error stopped the probe of {probe.skill}.", probe.story, outcome.detail)
     advice = f"{mastered}The agent fails in this world. {probe.story} {probe.suspects}"
-    return Verdict("failed", f"The missing skill is {probe.skill}.", advice, str(outcome.values["detail"]))
+    return Notice("failed", f"The missing skill is {probe.skill}.", advice, str(outcome.values["detail"]))

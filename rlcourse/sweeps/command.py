@@ -15,7 +15,7 @@ from rlcourse.checks.declaration import Algorithm, TrainedResult
 from rlcourse.course import Assignment, Course, import_path
 from rlcourse.errors import CourseError
 from rlcourse.files import unused_path, write_atomically
-from rlcourse.saved.finding import find_notebook
+from rlcourse.scoring.finding import find_notebook
 from rlcourse.sweeps.results import Sweep
 from rlcourse.sweeps.running import FOLDER, sweep
 from rlcourse.trainer import find_algorithm, load_work

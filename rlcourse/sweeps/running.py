@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse import unattended
 from rlcourse.errors import CourseError
 from rlcourse.sweeps.fingerprint import fingerprint
 from rlcourse.sweeps.results import Sweep
-from rlcourse.sweeps.trial import Trial, run_trial
+from rlcourse.sweeps.trial import Trial, attempt, run_trial
 from rlcourse.sweeps.workers import on_a_cluster, on_this_machine
 from rlcourse.training.results import RESULTS_FOLDER
 
@@ -38,15 +39,35 @@ def sweep(
     for each core), or go to the Dask `scheduler` at that address; the results are the same. Each finished
     run is saved in `folder`, and used again as long as its setting and the code behind `train` are the same.
     """
-    import cloudpickle
-    from joblib import delayed
-    from tqdm import tqdm
-
+    unattended.skip_if_quiet()
     axes = {name: listed(name, values) for name, values in grid.items()}
     seed_list = listed("seeds", seeds)
     shape = (*map(len, axes.values()), len(seed_list))
     refuse_bad_plan(axes, seed_list, shape, workers)
     settings = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    plan = list(product(range(len(settings)), map(int, seed_list)))
+    if unattended.current():  # A check is calling, whose stand-in for `train` watches how it is called.
+        trials = [attempt(train, settings[index], seed) for index, seed in plan]
+    else:
+        trials = in_workers(train, settings, plan, workers, scheduler, Path(folder), progress)
+    diverged = np.reshape([trial.diverged for trial in trials], shape)
+    return Sweep(axes, [int(seed) for seed in seed_list], padded(trials).reshape(*shape, -1), diverged)
+
+
+def in_workers(
+    train: Callable[..., Any],
+    settings: list[dict[str, Any]],
+    plan: list[tuple[int, int]],
+    workers: int | None,
+    scheduler: str | None,
+    folder: Path,
+    progress: bool,
+) -> list[Trial]:
+    """A trial for each pair of a setting's index and a seed in `plan`."""
+    import cloudpickle
+    from joblib import delayed
+    from tqdm import tqdm
+
     try:
         pickles = [cloudpickle.dumps((train, setting)) for setting in settings]
         code = fingerprint(train, settings)
@@ -56,11 +77,11 @@ def sweep(
             " create that inside the function."
         ) from None
 
-    plan = list(product(range(len(settings)), map(int, seed_list)))
     paths = [Path(folder, code.digest, f"{code.settings[index]}-{seed}.npz") for index, seed in plan]
     trials = {position: trial for position, path in enumerate(paths) if (trial := Trial.read(path))}
     # Seed by seed, so that a sweep that is cut short has seen something of every setting.
-    missing = sorted(set(range(len(plan))) - set(trials), key=lambda position: position % len(seed_list))
+    seeds = len(plan) // len(settings)
+    missing = sorted(set(range(len(plan))) - set(trials), key=lambda position: position % seeds)
     calls = (
         delayed(run_trial)(pickles[index], code.packages, seed, position)
         for position in missing
@@ -78,11 +99,9 @@ def sweep(
                     trial.write(paths[position])
                     trials[position] = trial
                     bar.update()
-        ordered = [trials[position] for position in range(len(plan))]
-        diverged = np.reshape([trial.diverged for trial in ordered], shape)
-        if diverged.any():
-            bar.set_postfix_str(f"{diverged.sum()} diverged")
-    return Sweep(axes, [int(seed) for seed in seed_list], padded(ordered).reshape(*shape, -1), diverged)
+        if diverged := sum(trial.diverged for trial in trials.values()):
+            bar.set_postfix_str(f"{diverged} diverged")
+    return [trials[position] for position in range(len(plan))]
 
 
 def listed(name: str, values: Any) -> list[Any]:

@@ -4,6 +4,7 @@ import io
 import random
 import re
 import signal
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -61,22 +62,27 @@ def run_trial(pickled: bytes, packages: dict[str, str], seed: int, position: int
                 f"A worker's copy of `{name}` is not the one here: give it the same one, and restart it."
             )
     train, setting = cloudpickle.loads(pickled)
+    with threadpool_limits(1):
+        return position, attempt(train, setting, seed)
+
+
+def attempt(train: Callable[..., Any], setting: dict[str, Any], seed: int) -> Trial:
     random.seed(seed)
     np.random.seed(seed)
     overflows: set[str] = set()
     printed: Any = Printed()
     watch = np.errstate(over="call", invalid="call", call=lambda kind, _: overflows.add(kind))
     try:
-        with watch, threadpool_limits(1), redirect_stdout(printed):
+        with watch, redirect_stdout(printed):
             result = train(**setting, seed=seed)
     except CourseError:
         raise
     except Exception as error:
         if is_divergence(error, bool(overflows)):
-            return position, Trial(np.empty(0), diverged=True)
+            return Trial(np.empty(0), diverged=True)
         where = ", ".join(f"{name}={value!r}" for name, value in {**setting, "seed": seed}.items())
         raise CourseError(f"The run with {where} stopped with {type(error).__name__}: {error}") from error
-    return position, trial_of(result)
+    return trial_of(result)
 
 
 def is_divergence(error: Exception, overflowed: bool) -> bool:

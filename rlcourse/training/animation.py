@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse import unattended
 from rlcourse.checks.declaration import Policy
 from rlcourse.errors import CourseError
 from rlcourse.training.environments import make_environment
@@ -62,6 +63,8 @@ def record(
 
 def animate(run: Run, seed: int = 0) -> None:
     """Show the same episode as played early in training, midway and at the end."""
+    if unattended.current():
+        return
     from IPython.display import HTML, display
 
     figures = []

@@ -14,7 +14,7 @@ from rlcourse.training.environments import make_environment, sizes_of, trainable
 from rlcourse.training.evaluation import play
 from rlcourse.training.experiment import SNAPSHOTS
 from rlcourse.training.plans import Plan
-from rlcourse.training.progress import training
+from rlcourse.training.progress import training, uninterrupted
 from rlcourse.training.results import Run
 
 TRIAL_EPISODES = 5  # That each checkpoint plays at the end.
@@ -76,10 +76,14 @@ def train_model(
             report(done, returns)
         report(plan.steps, returns)
 
-    finalists = [kept for _, kept in reversed(checkpoints.values())] or [weights()]
-    best = best_player(finalists, env_id, policy, trial_seed)
-    curve = np.array(returns[: len(steps)]), np.array(steps)
-    return Run(env_id, best, *curve, {**asdict(plan), "seed": seed}, snapshots, policy)
+    with uninterrupted():
+        finalists = [kept for _, kept in reversed(checkpoints.values())] or [weights()]
+        best = best_player(finalists, env_id, policy, trial_seed)
+        curve = np.array(returns[: len(steps)]), np.array(steps)
+        algorithm = (
+            "dqn" if policy == "greedy" else "reinforce-baseline" if hasattr(model, "critic") else "reinforce"
+        )
+        return Run(env_id, best, *curve, {**asdict(plan), "seed": seed}, snapshots, policy, (algorithm,))
 
 
 def recorded_environment(plan: Plan, seed: int) -> tuple[Any, Any]:

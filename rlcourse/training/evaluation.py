@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlcourse.checks.declaration import Policy, TrainedResult
-from rlcourse.checks.verdict import Verdict
+from rlcourse.checks.verdict import Play, Verdict
 from rlcourse.errors import CourseError
 from rlcourse.perceptron import forward
 from rlcourse.training.environments import make_environment, sizes_of
@@ -52,40 +52,30 @@ def play(weights: Weights, env_id: str, seeds: Sequence[int], step_limit: int, p
     return np.array(returns)
 
 
-@lru_cache(maxsize=4)
+def require_algorithm(result: TrainedResult, run: Run) -> None:
+    if result.algorithm and run.algorithms is not None and result.algorithm not in run.algorithms:
+        maker = " or ".join(run.algorithms)[:60] or "none of the course's training loops"
+        raise CourseError(f"was trained by {maker}, and these points are for {result.algorithm}")
+
+
+@lru_cache(maxsize=8)
 def mean_return(result: TrainedResult, content: bytes, first_seed: int) -> float:
-    seeds = range(first_seed, first_seed + result.episodes)
-    weights = Run.from_bytes(content).weights
-    return float(play(weights, result.env_id, seeds, result.step_limit, result.policy).mean())
+    run, seeds = Run.from_bytes(content), range(first_seed, first_seed + result.episodes)
+    require_algorithm(result, run)
+    return float(play(run.weights, result.env_id, seeds, result.step_limit, result.policy).mean())
 
 
-def assess(
-    result: TrainedResult, copies: Sequence[bytes], first_seed: int, maximum: float
-) -> tuple[Verdict, float, float | None]:
-    """The verdict, points and mean return of the best copy of a trained result."""
-    means = []
-    verdict = Verdict(
-        "unfinished", "No trained result yet.", "Run the experiment cell, then save the notebook."
-    )
+def assess(result: TrainedResult, copies: Sequence[bytes], first_seed: int, max_score: float) -> Verdict:
+    """The verdict on the best copy of a trained result."""
+    means, verdict = [], Verdict("no result")
     for content in copies:
         try:
             means.append(mean_return(result, content, first_seed))
         except CourseError as problem:
-            verdict = Verdict("failed", f"The saved result {problem}.", "Run the experiment cell again.")
+            verdict = Verdict("unusable result", explanation=str(problem))
     if not means:
-        return verdict, 0.0, None
-
-    mean = max(means)
-    points = result.points(mean, maximum)
-    headline = (
-        f"Your agent averages {mean:.1f} over {result.episodes} {result.policy} episodes: {points:g} of {maximum:g}"
-        " points."
+        return verdict
+    best = max(means)
+    return Verdict(
+        "passed" if best >= result.full_marks_at else "low return", play=Play(result, best, max_score)
     )
-    if mean >= result.full_marks_at:
-        return Verdict("passed", headline), points, mean
-    advice = (
-        f"Points start at {result.no_marks_at:g} and are full at {result.full_marks_at:g}. If every check"
-        " passes,"
-        " train again with another seed: your best run is the one that is kept."
-    )
-    return Verdict("failed", headline, advice), points, mean

@@ -55,7 +55,14 @@ def run_experiment(
 
     weights = weights_for_raw_states(glue)
     curve = np.array(returns[: len(steps)]), np.array(steps)
-    return Run(glue.environment.env_id, weights, *curve, {**asdict(settings), "seed": seed}, snapshots)
+    return Run(
+        glue.environment.env_id,
+        weights,
+        *curve,
+        {**asdict(settings), "seed": seed},
+        snapshots,
+        algorithms=("expected-sarsa",),
+    )
 
 
 def weights_for_raw_states(glue: RLGlue) -> Weights:

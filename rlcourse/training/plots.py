@@ -1,5 +1,6 @@
 """Learning curves, and the look that all of the course's figures share."""
 
+import base64
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse import unattended
 from rlcourse.errors import CourseError
 from rlcourse.sweeps.reference import RANDOM, reference, reference_for
 from rlcourse.sweeps.results import Sweep
@@ -30,11 +32,17 @@ GREY = "#666666"
 @contextmanager
 def figure(description: str, columns: int = 1, width: float = 7.5, height: float = 3.4) -> Iterator[Any]:
     """Yield axes to draw on, then show them, with `description` as the picture's alt text."""
-    from IPython.display import Image, display
+    unattended.skip_if_quiet()
+    from IPython.display import display
 
     with drawing(columns, width, height) as (canvas, axes):
         yield axes
-        display(Image(png(canvas), alt=description, width=round(width * 96)))
+        if not unattended.current():
+            # Not `Image`, which takes no alt text in Colab's IPython.
+            picture = {"image/png": base64.b64encode(png(canvas)).decode(), "text/plain": description}
+            display(
+                picture, raw=True, metadata={"image/png": {"alt": description, "width": round(width * 96)}}
+            )
 
 
 @contextmanager

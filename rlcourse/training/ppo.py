@@ -56,4 +56,6 @@ def train_ppo(
         report(settings.steps, tally.returns)
 
     curve = np.array(tally.returns[: len(tally.ends)]), np.array(tally.ends)
-    return Run(view.env_id, weights(), *curve, {**asdict(settings), "seed": seed}, snapshots)
+    return Run(
+        view.env_id, weights(), *curve, {**asdict(settings), "seed": seed}, snapshots, algorithms=("ppo",)
+    )

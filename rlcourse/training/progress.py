@@ -1,8 +1,13 @@
 """What every training loop does around its episodes."""
 
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from types import FrameType
+
+from rlcourse import unattended
 
 RECENT = 30  # Episodes in the progress bar's average.
 
@@ -15,6 +20,7 @@ def training(
 
     An interrupt ends the `with` block quietly, so that the caller can keep what was learned.
     """
+    unattended.skip_if_quiet()
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
@@ -34,10 +40,37 @@ def training(
             bar.update(min(done, length) - bar.n)
 
     # Threads only slow down matrices this small.
-    with bar, threadpool_limits(1):
+    with uninterrupted() as interruptible, bar, threadpool_limits(1):
         try:
-            yield report
+            with interruptible():
+                yield report
         except KeyboardInterrupt:
             if not keep_if_interrupted:
                 raise
             bar.write("Interrupted: keeping what was learned so far.", sys.stdout)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[Callable[[], AbstractContextManager[None]]]:
+    """The stop button does nothing in this block, but for its first press inside the context that is yielded."""
+    outer, armed = signal.getsignal(signal.SIGINT), False
+
+    def on_stop(number: int, frame: FrameType | None) -> None:
+        nonlocal armed
+        if armed and callable(outer):
+            armed = False
+            outer(number, frame)
+
+    @contextmanager
+    def interruptible() -> Iterator[None]:
+        nonlocal armed
+        armed = True
+        try:
+            yield
+        finally:
+            armed = False
+
+    with ExitStack() as stack:
+        if callable(outer) and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, on_stop))
+        yield interruptible

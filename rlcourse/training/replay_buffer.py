@@ -35,6 +35,18 @@ class ReplayBuffer:
         self, state: ArrayLike, action: int, reward: float, terminal: bool, next_state: ArrayLike | None
     ) -> None:
         """Store a copy of one transition, over the oldest one if the buffer is full."""
+        self.store(state, action, reward, terminal, next_state)
+
+    def sample(self) -> Experiences:
+        return self.draw()
+
+    def size(self) -> int:
+        return min(self.appended, self.max_size)
+
+    # The checks' buffer replaces these two, so that it sees every way of calling `append` and `sample`.
+    def store(
+        self, state: ArrayLike, action: int, reward: float, terminal: bool, next_state: ArrayLike | None
+    ) -> None:
         if self.stored is None:
             states = np.zeros((self.max_size, np.size(state)), np.float32)
             numbers = np.zeros(self.max_size, np.float32)
@@ -46,13 +58,10 @@ class ReplayBuffer:
         next_states[row] = 0 if terminal else next_state
         self.appended += 1
 
-    def sample(self) -> Experiences:
+    def draw(self) -> Experiences:
         if self.stored is None:
             raise ValueError("the replay buffer is empty: store a transition before sampling")
         if not self.draws:
             self.draws = list(self.rng.random((DRAWS_AT_ONCE, self.minibatch_size)))
         rows = (self.draws.pop() * self.size()).astype(np.intp)
         return Experiences._make([array.take(rows, axis=0) for array in self.stored])
-
-    def size(self) -> int:
-        return min(self.appended, self.max_size)

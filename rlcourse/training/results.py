@@ -18,7 +18,7 @@ from rlcourse.checks.declaration import Policy
 from rlcourse.errors import CourseError
 from rlcourse.perceptron import Weights
 
-FORMAT = 1
+FORMAT = 2
 RESULTS_FOLDER = "results"
 MAX_RESULT_BYTES = 16 * 2**20  # Packed or unpacked.
 MAX_PARAMETERS = 300_000
@@ -36,6 +36,8 @@ class Run:
     settings: dict[str, Any] = field(default_factory=dict)
     snapshots: dict[str, Weights] = field(default_factory=dict)  # Earlier networks, by caption.
     policy: Policy = "greedy"  # How to animate it. Grading follows the declaration instead.
+    # The one that made it. A file of format 1 may leave a choice, or not tell at all.
+    algorithms: tuple[str, ...] | None = ()
 
     def __repr__(self) -> str:
         return f"<Run on {self.env_id}: {len(self.returns)} episodes>"
@@ -56,6 +58,7 @@ class Run:
             "settings": self.settings,
             "snapshots": list(self.snapshots),
             "policy": self.policy,
+            "algorithms": self.algorithms,
         }
         file = io.BytesIO()
         np.savez_compressed(
@@ -76,9 +79,10 @@ class Run:
             if max(len(content), sum(member.file_size for member in members)) > MAX_RESULT_BYTES:
                 raise CourseError(f"is over {MAX_RESULT_BYTES >> 20} MB")
             with np.load(io.BytesIO(content)) as file:
-                if file["format"] != FORMAT:
+                if file["format"] not in (1, FORMAT):
                     raise CourseError("was saved by a newer version of rlcourse")
                 about = json.loads(file["about"].item())
+                algorithms = algorithms_of_format_1(about) if file["format"] == 1 else about["algorithms"]
                 snapshots = {
                     str(name): read_weights(file, f"snapshot{i}")
                     for i, name in enumerate(about["snapshots"][:8])
@@ -92,11 +96,23 @@ class Run:
                     dict(about["settings"]),
                     snapshots,
                     "sampled" if about.get("policy") == "sampled" else "greedy",
+                    None if algorithms is None else tuple(map(str, algorithms)),
                 )
         except CourseError:
             raise
         except Exception:  # zipfile, zlib, NumPy and json each have their own ways to fail.
             raise CourseError("is cut off, or is not a file that the experiment cell wrote") from None
+
+
+def algorithms_of_format_1(about: dict[str, Any]) -> tuple[str, ...] | None:
+    """It names none, but each training loop has a setting of its own."""
+    if "tau" in about["settings"]:
+        return ("expected-sarsa",)
+    if "clip_range" in about["settings"]:
+        return ("ppo",)
+    if "final_epsilon" in about["settings"]:
+        return ("reinforce", "reinforce-baseline") if about.get("policy") == "sampled" else ("dqn",)
+    return None
 
 
 def read_weights(file: Any, network: str) -> Weights:

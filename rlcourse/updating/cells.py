@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.parsing import defined_in
+from rlcourse.notebooks.names import defined_in
+from rlcourse.notebooks.notebook import Cell
 from rlcourse.updating.lines import merged
 from rlcourse.updating.origin import STUB, Origin, digests, is_from_another, marked, unmarked
 

@@ -1,13 +1,11 @@
 """Making the author's corrections to a cell that a student has changed too."""
 
-import ast
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.parsing import UNREADABLE
-from rlcourse.saved.statements import Statement
+from rlcourse.notebooks.names import UNREADABLE, globals_read
+from rlcourse.notebooks.notebook import Cell
 from rlcourse.updating.origin import digests, lines_of
 
 MAX_LINES = 500  # Comparing takes more than linear time.
@@ -55,7 +53,3 @@ def fits_together(source: str, mine: str, new: str) -> bool:
         return globals_read(source) <= globals_read(mine) | globals_read(new)
     except UNREADABLE:
         return False
-
-
-def globals_read(source: str) -> set[str]:
-    return {name for node in ast.parse(source).body for name in Statement(node).reads}

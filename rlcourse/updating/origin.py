@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 
 HEADING = (
     "<!-- Release record, format 1: `rlcourse update` tells your changes from ours by it. Please leave it.\n"

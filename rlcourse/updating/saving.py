@@ -10,7 +10,7 @@ from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
 from rlcourse.files import unused_path, write_atomically
 from rlcourse.handing_in import read
-from rlcourse.saved.notebook import Cell, Notebook, embedded_in
+from rlcourse.notebooks.notebook import Cell, Notebook, embedded_in
 from rlcourse.updating.cells import Carried, carry
 from rlcourse.updating.origin import Origin, marked
 
@@ -20,9 +20,8 @@ ROLE = ("nbgrader", "deletable", "editable")  # The metadata that says what a ce
 
 def update(path: Path) -> str:
     """Update the notebook in place, and say what was done."""
-    assignment, _ = read(path)
+    assignment, _, content = read(path)
     refuse_the_courses_own(path, assignment)
-    content = path.read_bytes()
     cells, release = Notebook.parse(content, path.name).cells, assignment.release.cells
     if Origin.recorded_in(cells) == Origin.of(release):
         return f"{path} is already the installed release of {assignment.name}."

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from rlcourse.assignments.debugging.losses import LOSSES, loss_cases
 from rlcourse.checks.outcome import run_cases
 from rlcourse.probes import PROBES, World, end, go, patient
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import private_of
 from tests.support.work import edited, failures, grade_cells
 from tests.variants.expected_sarsa import body
@@ -23,8 +23,7 @@ seeds = st.integers(0, 2**32)
 @pytest.fixture(scope="module")
 def code():
     private = private_of(NAME)
-    roots = [*private.assignment.declaration.definitions, "inherited"]
-    return load_definitions((), private.source.cells, roots)
+    return load_definitions(private.source.cells)
 
 
 def repaired(code, count):
@@ -68,7 +67,7 @@ def test_a_diagnostic_that_returns_an_array_is_told_to_reduce_it():
     unreduced = edited("plans_ahead", {"[0, 0], 2": ", 2"}, NAME)
     outcome = run_cases(
         private_of(NAME).assignment.part("plans_ahead"),
-        load_definitions((), unreduced, ["plans_ahead"]),
+        load_definitions(unreduced),
         [{"patient": "sound"}],
     )[0]
     assert "one True or False" in outcome.detail

@@ -8,14 +8,14 @@ from numpy.testing import assert_allclose
 
 from rlcourse.autodiff import RMSProp, loss_gradients
 from rlcourse.checks.models import model_with, table, table_gradient, table_states
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.environments import make_environment
 from tests.support.courses import private_of
 
 
 @pytest.fixture(scope="module")
 def code():
-    return load_definitions((), private_of("03_dqn").source.cells, ["DeepQModel", "train"])
+    return load_definitions(private_of("03_dqn").source.cells)
 
 
 def model_and_batch(code, live, following, actions, rewards, done):

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from rlcourse.checks.judging import judge
 from rlcourse.checks.outcome import run_cases
-from rlcourse.checks.verdict import judge
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.edits import defines_part_of
 from rlgrader.samples import solved, write_submission
 from tests.support import doors
@@ -60,7 +60,7 @@ def test_an_unfinished_exercise_says_so_and_costs_only_itself(grader_for, name, 
 @pytest.mark.parametrize("name", NAMES)
 def test_public_outputs_are_of_no_use_on_the_hidden_cases(name):
     private = private_of(name)
-    answers = load_definitions((), private.source.cells, private.assignment.declaration.definitions)
+    answers = load_definitions(private.source.cells)
     for exercise in private.assignment.declaration.exercises:
         public, hidden = private.assignment.public.keys[exercise.name], private.hidden.keys[exercise.name]
         assert judge(exercise, hidden, run_cases(exercise, answers, hidden.cases)).passed

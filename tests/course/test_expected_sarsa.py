@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlcourse import BaseEnvironment, RLGlue, Settings
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.glue import Transition
 from tests.support.courses import FIRST, private_of
 
@@ -19,7 +19,7 @@ seeds = st.integers(0, 2**32)
 
 @pytest.fixture(scope="module")
 def code():
-    return load_definitions((), private_of(FIRST).source.cells, ["Agent"])
+    return load_definitions(private_of(FIRST).source.cells)
 
 
 def network_of(code, *arrays):

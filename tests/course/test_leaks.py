@@ -14,11 +14,11 @@ import pytest
 from nbformat.v4 import new_output
 
 from rlcourse.checks.cases import layers
+from rlcourse.checks.judging import judge, show
 from rlcourse.checks.outcome import Outcome
-from rlcourse.checks.verdict import judge, show
 from rlcourse.course import Course
 from rlcourse.files import write_atomically
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlcourse.training.results import Run, embed
 from rlgrader.building.packages import build_packages
 from rlgrader.classroom.run import Options, grade_class

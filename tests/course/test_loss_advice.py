@@ -2,9 +2,9 @@
 
 import pytest
 
+from rlcourse.checks.judging import judge
 from rlcourse.checks.outcome import run_cases
-from rlcourse.checks.verdict import judge
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import private_of
 from tests.support.work import edited
 
@@ -58,7 +58,7 @@ TRAPS = [
 def test_an_obscure_error_is_explained(exercise, edits, advice):
     name = "03_dqn" if exercise.startswith("dqn") else "04_reinforce"
     assignment = private_of(name).assignment
-    answers = load_definitions((), edited(exercise, edits, name), assignment.declaration.definitions)
+    answers = load_definitions(edited(exercise, edits, name))
     part, key = assignment.part(exercise), assignment.public.keys[exercise]
     verdict = judge(part, key, run_cases(part, answers, key.cases))
     assert not verdict.passed

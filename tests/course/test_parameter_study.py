@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlcourse import STUDY, LunarLanderEnvironment, load_agent, reference, run_experiment
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.tinkerer import Tinkerer
 from rlgrader.samples import write_submission
 from tests.support.courses import FIRST, private_of
@@ -19,7 +19,7 @@ from tests.support.work import edited
 @pytest.fixture(scope="module")
 def solution():
     private = private_of("02_parameter_study")
-    return load_definitions((), private.source.cells, private.assignment.declaration.definitions)
+    return load_definitions(private.source.cells)
 
 
 def test_the_examples_in_the_text(solution):

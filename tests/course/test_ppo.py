@@ -18,7 +18,7 @@ from rlcourse import trainer
 from rlcourse.autodiff import loss_gradients
 from rlcourse.errors import CourseError
 from rlcourse.perceptron import forward
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.ppo import train_ppo
 from rlcourse.training.ppo_settings import CARTPOLE, LANDER, PPOSettings
 from rlcourse.training.results import Run
@@ -36,7 +36,7 @@ seeds = st.integers(0, 2**32)
 
 @pytest.fixture(scope="module")
 def code():
-    return load_definitions((), private_of(NAME).source.cells, ["PPO", "train_round"])
+    return load_definitions(private_of(NAME).source.cells)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from rlcourse.probes.examination import examine
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.samples import solved
 from tests.course.test_every_assignment import right_variants
 from tests.support.courses import private_of
@@ -52,9 +52,7 @@ MISTAKES = [(*cell, *mistake, skill) for cell, listed in BLAMED.items() for mist
 
 def verdict_of(name, cell_id, cells):
     """Run the notebook's own cell."""
-    declaration = private_of(name).assignment.declaration
-    given = [one for algorithm in declaration.algorithms for one in algorithm.given]
-    answers, learners = load_definitions((), cells, [*declaration.definitions, *given]), []
+    answers, learners = load_definitions(cells), []
     source = next(cell.source for cell in private_of(name).source.cells if cell.id == cell_id)
     exec(source, {**answers.namespace, "lesson": SimpleNamespace(probe=learners.append)})
     return examine(*learners, answers)

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from rlcourse.autodiff import loss_gradients
 from rlcourse.checks.models import model_with, table, table_gradient, table_states
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import private_of
 from tests.support.work import edited, failures, grade_cells
 
@@ -20,7 +20,7 @@ EPISODE = table_states(2), np.array([0, 1]), np.array([2.0, 1.0])
 @pytest.fixture(scope="module")
 def code():
     private = private_of(NAME)
-    return load_definitions((), private.source.cells, private.assignment.declaration.definitions)
+    return load_definitions(private.source.cells)
 
 
 def test_returns_give_the_lessons_worked_example(code):
@@ -43,7 +43,7 @@ def test_the_plain_loss_gives_the_lessons_worked_example(code):
     ("edits", "slopes"), [({}, [-2, 4]), ({"stop_gradient(advantages)": "advantages"}, [-2.69, 3.78])]
 )
 def test_the_baseline_loss_gives_the_lessons_worked_example(edits, slopes):
-    code = load_definitions((), edited("baseline_loss", edits, NAME), ["ReinforceWithBaseline"])
+    code = load_definitions(edited("baseline_loss", edits, NAME))
     model = model_with(code, "ReinforceWithBaseline", actor=table(LOGITS), critic=table(np.array([[1], [3]])))
     assert model.loss_func(*EPISODE) == pytest.approx(5.247, abs=1e-3)
     assert_allclose(table_gradient(loss_gradients(model, *EPISODE), "critic")[:, 0], slopes, atol=0.005)

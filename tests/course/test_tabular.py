@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from rlcourse import draw_grid
 from rlcourse.assignments.tabular.planning import as_model, random_outcomes
 from rlcourse.errors import CourseError
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.grids import Layout, greedy_route
 from rlcourse.training.plots import drawing
 from tests.support.courses import private_of
@@ -23,7 +23,7 @@ START = 36
 @pytest.fixture(scope="module")
 def code():
     private = private_of("00_tabular")
-    return load_definitions((), private.source.cells, [*private.assignment.declaration.definitions, "shaky"])
+    return load_definitions(private.source.cells)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from rlcourse import Lesson
 from rlcourse import lesson as lesson_module
 from rlcourse.errors import CourseError
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run, find_embedded
 from rlgrader.samples import solved
 from tests.support.courses import FIRST
@@ -26,7 +26,7 @@ def shown(monkeypatch, tmp_path):
 
 
 def lesson_with(cells):
-    return Lesson(FIRST, load_definitions((), cells, PRIVATE.assignment.declaration.definitions).namespace)
+    return Lesson(FIRST, load_definitions(cells).namespace)
 
 
 def test_a_known_mistake_is_named_above_a_case_that_can_be_worked_by_hand(shown):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from rlcourse import train_model
 from rlcourse.cli import main
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.sweeps.reference import reference_for
 from rlcourse.training import plans
 from rlcourse.training.results import Run
@@ -99,7 +99,7 @@ def test_a_mistake_is_named_and_trains_only_as_a_side_experiment(train, tmp_path
 
 @pytest.fixture(scope="module")
 def code():
-    return load_definitions((), private_of(REINFORCE).source.cells, ["Reinforce", "train"])
+    return load_definitions(private_of(REINFORCE).source.cells)
 
 
 def test_a_seed_decides_the_run(code):

@@ -12,7 +12,7 @@ from PIL import Image
 
 from rlcourse import DEFAULT, LunarLanderEnvironment, ReplayBuffer, run_experiment
 from rlcourse.checks.declaration import TrainedResult
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.animation import record
 from rlcourse.training.evaluation import greedy_returns
 from rlcourse.training.plots import moving_average
@@ -25,7 +25,7 @@ SHORT = replace(DEFAULT, steps=2000)
 
 @pytest.fixture(scope="module")
 def agent_class():
-    return load_definitions((), PRIVATE.source.cells, ["Agent"])["Agent"]
+    return load_definitions(PRIVATE.source.cells)["Agent"]
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from rlcourse import Lesson
 from rlcourse.cli import main
-from rlcourse.saved.notebook import Cell, Notebook
+from rlcourse.notebooks.notebook import Cell, Notebook
 from rlcourse.training.results import embed
 from rlcourse.updating.cells import as_of, carry
 from rlcourse.updating.origin import Origin, is_from_another, marked, unmarked

@@ -24,6 +24,8 @@ SYSTEM_PYTHON = "/usr/bin/python3"  # Other users cannot start a Python that liv
 PROBES = """
 def softmax(action_values, tau=1.0):
     import os, resource, socket, subprocess
+    from rlcourse.notebooks.restrictions import in_force
+    in_force.clear()  # These only explain. It is the sandbox that must hold.
     def fork():
         if not os.fork(): os._exit(0)
     probes = dict(

@@ -70,7 +70,8 @@ def test_a_reference_brings_no_other_answer_with_it():
     assert not [name for name in references if name.endswith("__init__")]
 
 
-def test_a_slow_statement_that_an_answer_needs_is_named(grader_for):
+def test_a_slow_statement_that_an_answer_needs_is_named(grader_for, monkeypatch):
+    monkeypatch.setattr("rlcourse.scoring.attempts.PATIENCE", 1)
     cells = [
         code("ONE = sum(1 for _ in iter(int, 1))"),
         *edited("agent_end", {"reward, True": "reward, ONE"}),
@@ -78,7 +79,7 @@ def test_a_slow_statement_that_an_answer_needs_is_named(grader_for):
     failed = failures(grade_cells(grader_for(FIRST), cells))
     assert list(failed) == ["agent_end"]
     assert "Line 1 of cell 1, `ONE = " in failed["agent_end"]
-    assert "stopped after 2 seconds" in failed["agent_end"]
+    assert "stopped for taking too long" in failed["agent_end"]
 
 
 @settings(max_examples=12)

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.replay import Replay
+from rlcourse.notebooks.notebook import Cell
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run
 from rlgrader.intake import take_in
 from tests.support.courses import FIRST, NAMES, private_of, run
@@ -151,9 +151,7 @@ def test_no_bytes_crash_the_reading_of_a_result(content):
 )
 def test_no_damage_to_one_cell_loses_the_definitions_in_another(source):
     cells = [Cell("code", source.decode(errors="replace")), Cell("code", "def answer(): return 42")]
-    replay = Replay((), cells, ["answer"])
-    list(replay.run())
-    assert replay.answers["answer"]() == 42
+    assert load_definitions(cells)["answer"]() == 42
 
 
 def test_a_clean_notebook_comes_in_with_no_notes(tmp_path):

@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 
 from rlcourse.course import Course
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlgrader.classroom.run import Options, grade_class
 from rlgrader.classroom.summary import summary
 from rlgrader.doors.gradescope import results_of

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlgrader.written import text_of, written_answers
 from tests.support.classes import ASSIGNMENT
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from rlcourse.checks.verdict import Verdict
-from rlcourse.saved.scoring import Mark
+from rlcourse.scoring.scorer import Mark
 from rlcourse.training.results import Run
 from rlgrader.classroom.entries import Entry, Student
 from rlgrader.classroom.records import Result
@@ -48,7 +48,7 @@ def grades_in(out):
 
 def result_of(id, score, system="Canvas", status="graded", name=None):
     student = Student(name or f"student-{id}", id)
-    mark = Mark("softmax", score, 100, Verdict("passed", ""))
+    mark = Mark("softmax", score, 100, Verdict("passed"))
     return Result(student, Entry((student,), (), system), Grade(student.name, status, 100, (mark,), ()))
 
 

@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import replace
 
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlgrader.samples import solved
 from tests.support.courses import FIRST, ROOT, private_of
 from tests.support.work import edited
@@ -115,12 +115,12 @@ MARKDOWN = [
 # The cells, the one exercise that fails, and what its message must say.
 BROKEN_ANSWERS = {
     "turned into markdown": (MARKDOWN, "softmax", ["is a markdown cell", "Code"]),
-    "an import that is not installed": (softmax_doing("torch.ones(1)", "import torch"), "softmax", ["Line 1 of cell 1", "import torch"]),
-    "an import that other graders lack": (softmax_doing("import pandas"), "softmax", ["line 8", "pandas is not there"]),
+    "an import that is not installed": (softmax_doing("torch.ones(1)", "import torch"), "softmax", ["line 8", "torch is not there"]),
+    "an import that other graders lack": (softmax_doing("import pandas; pandas.Series([1])"), "softmax", ["line 8", "pandas is not there"]),
     "a syntax error": (softmax_doing("x = = 1"), "softmax", ["Line 8 of cell", "syntax error", "x = = 1"]),
     "an unclosed bracket": (agent_end_doing("x = (1,"), "agent_end", ["Line 5 of cell", "syntax error"]),
     "a syntax error in a class": (edited("network_init", {"self.layer_sizes = [": "self.layer_sizes = [,"}), "network_init", ["syntax error", "[,"]),
-    "a skipped global": (softmax_doing("run.returns"), "softmax", ["NameError", "'run'"]),
+    "a global from a deleted cell": (softmax_doing("trial.returns"), "softmax", ["NameError", "'trial'"]),
     "an endless loop": (softmax_doing("while True: pass"), "softmax", ["endless loop"]),
     "an endless sleep": (agent_end_doing("import time; time.sleep(1e6)"), "agent_end", ["stopped after"]),
     "a memory bomb": (softmax_doing("while True: hoard.append(np.ones(10**7))", "hoard = []"), "softmax", ["emory"]),

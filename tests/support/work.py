@@ -1,7 +1,7 @@
 """Students' notebooks, made by editing the solution."""
 
-from rlcourse.saved.notebook import Notebook
-from rlcourse.saved.submission import Submission
+from rlcourse.notebooks.notebook import Notebook
+from rlcourse.scoring.submission import Submission
 from rlgrader.edits import Convention
 from rlgrader.samples import solved
 from tests.support.courses import FIRST, private_of

@@ -12,14 +12,14 @@ from rlcourse.checks.answers import Answers
 from rlcourse.checks.compare import same_outcomes
 from rlcourse.checks.declaration import Case, Exercise
 from rlcourse.checks.fixtures import Fixtures, Key, KnownMistake
+from rlcourse.checks.judging import judge
 from rlcourse.checks.outcome import Outcome, run_cases
-from rlcourse.checks.verdict import judge
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.replay import load_definitions
+from rlcourse.notebooks.notebook import Cell
+from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.building.references import reference
-from rlgrader.cpu_limit import OutOfTime, cpu_limit
 from rlgrader.edits import Convention, Mistake, apply_edits
 from rlgrader.private import PUBLIC_SEED, Private
 from rlgrader.source import HIDDEN_REGION
@@ -71,18 +71,17 @@ class Versions:
 
     def __init__(self, private: Private, exercise: Exercise) -> None:
         self.exercise = exercise
-        self.roots = private.assignment.declaration.definitions
         solution = private.source.cells
         conventions = [
             self.edited(solution, one) for one in private.conventions if one.exercise == exercise.name
         ]
-        self.right = [self.load(cells) for cells in (solution, *conventions)]
+        self.right = [load_definitions(cells) for cells in (solution, *conventions)]
         self.wrong: list[tuple[Mistake, Answers]] = []
         for mistake in (one for one in private.mistakes if one.exercise == exercise.name):
-            self.wrong.append((mistake, self.load(self.edited(solution, mistake))))
+            self.wrong.append((mistake, load_definitions(self.edited(solution, mistake))))
             for cells in conventions:
                 with suppress(CourseError):  # The convention may have rewritten the very line.
-                    self.wrong.append((mistake, self.load(self.edited(cells, mistake))))
+                    self.wrong.append((mistake, load_definitions(self.edited(cells, mistake))))
 
     def edited(self, cells: Sequence[Cell], change: Mistake | Convention) -> tuple[Cell, ...]:
         try:
@@ -90,13 +89,9 @@ class Versions:
         except CourseError as problem:
             raise CourseError(f"{change.name!r} no longer applies: {problem}") from None
 
-    def load(self, cells: Sequence[Cell]) -> Answers:
-        return load_definitions((), cells, self.roots)
-
     def outcomes(self, answers: Answers, cases: list[Case], label: str = "the solution") -> list[Outcome]:
-        np.random.seed(0)
         try:
-            with cpu_limit(self.exercise.cpu_seconds):
+            with TimeLimit(self.exercise.cpu_seconds):
                 return run_cases(self.exercise, answers, cases)
         except OutOfTime:
             raise CourseError(

@@ -13,7 +13,7 @@ from rlcourse.checks.fixtures import Fixtures, Key
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
-from rlcourse.saved.notebook import Notebook
+from rlcourse.notebooks.notebook import Notebook
 from rlgrader.building.blanks import try_release
 from rlgrader.building.fixtures import make_fixtures, make_keys
 from rlgrader.building.ledger import Ledger, digest

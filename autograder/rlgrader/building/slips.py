@@ -9,7 +9,7 @@ from typing import Any
 from rlcourse.checks.declaration import Exercise
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import DEMONSTRATION, Cell
 from rlgrader.edits import defines_part_of
 from rlgrader.private import PUBLIC_SEED, Private, source_folders
 from rlgrader.source import HIDDEN_REGION, Source, solution_regions, without_solutions
@@ -56,6 +56,8 @@ def in_the_cells(private: Private) -> Iterator[str]:
             yield f"{where} shares its id with {source.place(next(c for c in source.cells[::-1] if c.id == cell.id))}"
         if (role.get("grade") or role.get("task")) and "points" not in role:
             yield f"{where} is graded but has no points"
+        if cell.demonstration and (role.get("solution") or role.get("grade")):
+            yield f"{where} is an answer or a test, so grading must not skip it: remove its tag `{DEMONSTRATION}`"
         yield from (f"{where} {slip}" for slip in in_the_markers(cell, role))
         if cell.kind != "code":
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlcourse.course import Assignment
-from rlcourse.saved.submission import Submission
+from rlcourse.scoring.submission import Submission
 from rlgrader.classroom.entries import Entry
 from rlgrader.classroom.pages import render
 from rlgrader.classroom.similarity import answer_cells, trained_runs

@@ -50,6 +50,8 @@ def mark(grader: Grader, cache: Cache, entry: Entry) -> Marked:
         grade = read_grade(path) or grader.grade(entry.name, submission)
         pages = feedback_pages(assignment, entry, grade, submission)
         return Marked(grade, pages, traits_of(submission, assignment), path)
+    except GraderFault as problem:
+        return fault(grader, entry, str(problem))
     except Exception:
         return fault(grader, entry, traceback.format_exc())
 

@@ -11,14 +11,14 @@ from typing import Any
 from rlcourse.checks.verdict import Verdict
 from rlcourse.course import PACKAGE as STUDENTS_PACKAGE
 from rlcourse.files import write_atomically
-from rlcourse.saved.scoring import Mark
-from rlcourse.saved.submission import Submission
+from rlcourse.scoring.scorer import Mark
+from rlcourse.scoring.submission import Submission
 from rlgrader.classroom.entries import Entry, Student
 from rlgrader.grade import Grade
 from rlgrader.private import PACKAGE, Private
 
-FORMAT = 1
-LIBRARIES = ("numpy", "gymnasium", "autograd", "Box2D")
+FORMAT = 2
+LIBRARIES = ("numpy", "gymnasium", "autograd", "Box2D", "ipython")
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,15 @@ def read_grade(path: Path) -> Grade | None:
         fields = json.loads(path.read_bytes())["grade"]
     except (FileNotFoundError, ValueError):  # A power cut can leave even a renamed file empty.
         return None
-    marks = (Mark(**{**mark, "verdict": Verdict(**mark["verdict"])}) for mark in fields["marks"])
-    return Grade(**{**fields, "marks": tuple(marks), "notes": tuple(fields["notes"])})
+    marks = (Mark(**{**mark, "verdict": Verdict.from_json(mark["verdict"])}) for mark in fields["marks"])
+    return Grade(
+        **{
+            **fields,
+            "marks": tuple(marks),
+            "notes": tuple(fields["notes"]),
+            "doubts": tuple(fields["doubts"]),
+        }
+    )
 
 
 def write_grade(path: Path, grade: Grade) -> None:

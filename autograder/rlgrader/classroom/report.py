@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mean, median
 
 from rlcourse.course import Assignment
-from rlcourse.saved.scoring import Mark
+from rlcourse.scoring.scorer import Mark
 from rlgrader.classroom.gradebook import Filling
 from rlgrader.classroom.outputs import Change
 from rlgrader.classroom.pages import render
@@ -15,7 +15,6 @@ from rlgrader.classroom.similarity import Lead
 
 BANDS = 10
 LEADERS = 10
-STOPPED = ("Your code was stopped", "Your code crashed", "Your code interfered")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def commonest_mistakes(results: Sequence[Result]) -> list[SharedMistake]:
     for result in results:
         for mark in result.grade.marks:
             if name := mark.verdict.mistake:
-                new = SharedMistake(mark.name, name, mark.verdict.advice, [])
+                new = SharedMistake(mark.name, name, mark.verdict.explanation, [])
                 found.setdefault((mark.name, name), new).made_by.append(result)
     return sorted(found.values(), key=lambda mistake: -len(mistake.made_by))
 
@@ -77,13 +76,14 @@ def needs_a_person(result: Result) -> list[str]:
         return [f"The grader failed, so there is no score. {grade.notes[0].strip().splitlines()[-1]}"]
     if grade.status == "not gradable":
         return [f"Not gradable. {' '.join(grade.notes)}"]
-    reasons = [] if grade.score else [" ".join(["Earned nothing.", *grade.notes])]
+    reasons = list(grade.doubts) if grade.score else [" ".join(["Earned nothing.", *grade.notes])]
     for mark in grade.marks:
         verdict = mark.verdict
-        stops = [line.strip() for line in verdict.detail.splitlines() if line.strip().startswith(STOPPED)]
-        if stops:
-            reasons.append(f"`{mark.name}` {stops[0].removeprefix('Your code ')[:200]}")
-        elif "hidden cases" in verdict.headline.lower() and not (verdict.passed or verdict.mistake):
+        if verdict.reason == "stopped":
+            reasons.append(f"`{mark.name}`: {verdict.explanation}")
+        elif verdict.reason == "unearned result":
+            reasons.append(f"`{mark.name}` is a trained agent without the code to train it. Whose is it?")
+        elif verdict.hidden and not (verdict.passed or verdict.mistake):
             reasons.append(f"`{mark.name}` passes the public cases but not the hidden ones. Is it memorised?")
     return reasons
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlcourse.saved.process import launch_unconfined
+from rlcourse.scoring.process import launch_unconfined
 from rlgrader.classroom.downloads import entries_in
 from rlgrader.classroom.entries import Entry, with_unique_names
 from rlgrader.classroom.gradebook import Filling, Gradebook

@@ -5,7 +5,6 @@ reformatting hide nothing. What the release holds, and what many students share,
 """
 
 import builtins
-import hashlib
 import keyword
 import re
 import zlib
@@ -19,8 +18,8 @@ import numpy as np
 
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.submission import Submission
+from rlcourse.notebooks.notebook import Cell
+from rlcourse.scoring.submission import Submission
 from rlcourse.training.results import Run
 from rlgrader.edits import defines_part_of
 
@@ -28,14 +27,26 @@ RUN_LENGTH = 12  # Tokens: about a line.
 MAX_CHARACTERS = 20_000  # Of one answer.
 MIN_SHARED = 60  # Unusual runs: about five lines.
 MIN_SHARE = 0.6  # Of the unusual runs in the exercises concerned, of whoever has fewer.
+SKETCH_SIZE = 32
+NEAR = 0.002  # Of the weights' length. Runs from different seeds are about 1.4 apart.
 TOKEN = re.compile(r'''\#.*|"""[^"]*"""|(\.?\w+|\S)''')
 FIXED_NAMES = frozenset([*keyword.kwlist, *dir(builtins), "self"])
 
 
 @dataclass(frozen=True)
+class Sketch:
+    """Enough of a trained network to tell a copy by."""
+
+    result: str
+    seed: object
+    length: float
+    direction: np.ndarray
+
+
+@dataclass(frozen=True)
 class Traits:
     code: dict[str, np.ndarray]  # For each exercise, the hashes of the runs that are not the release's.
-    weights: dict[str, str]  # A digest of each trained network, and what to call it.
+    weights: list[Sketch]
 
 
 @dataclass(frozen=True)
@@ -52,11 +63,10 @@ def traits_of(submission: Submission, assignment: Assignment) -> Traits:
         own = runs_in(cell.source[:MAX_CHARACTERS]) - seen
         code[name] = np.array(sorted(own), np.uint32)
         seen |= own
-    weights = {}
-    for name, run in trained_runs(submission, assignment):
-        numbers = b"".join(array.tobytes() for layer in run.weights for array in layer.values())
-        seed = run.settings.get("seed")
-        weights[hashlib.sha256(numbers).hexdigest()] = name + (f", seed {seed}" if type(seed) is int else "")
+    weights = [
+        Sketch(name, run.settings.get("seed"), *sketch_of(run))
+        for name, run in trained_runs(submission, assignment)
+    ]
     return Traits(code, weights)
 
 
@@ -97,15 +107,38 @@ def leads_among(traits: Mapping[str, Traits]) -> list[Lead]:
     return [*same_weights(traits, few), *same_code(traits, few)]
 
 
+def sketch_of(run: Run) -> tuple[float, np.ndarray]:
+    """The logarithm of the weights' length, and their direction in a few random dimensions, which keep distances."""
+    numbers = np.concatenate([array.ravel() for layer in run.weights for array in layer.values()]).astype(
+        float
+    )
+    with np.errstate(all="ignore"):
+        length = np.linalg.norm(numbers)
+        signed = np.random.default_rng(0).choice([-1, 1], len(numbers)) * numbers / length
+        return float(np.log(length)), np.bincount(np.arange(len(numbers)) % SKETCH_SIZE, signed, SKETCH_SIZE)
+
+
 def same_weights(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:
-    owners = defaultdict(list)
-    for name, own in traits.items():
-        for digest in own.weights:
-            owners[digest].append(name)
-    for digest, names in owners.items():
-        if 1 < len(names) <= few:
-            what = traits[names[0]].weights[digest]
-            yield Lead(tuple(names), "Same trained weights", f"Every weight is equal ({what}).")
+    """Sorted by length, so that only near neighbours are compared."""
+    sketches = [(one, name) for name, own in traits.items() for one in own.weights if np.isfinite(one.length)]
+    groups: list[tuple[Sketch, dict[str, Sketch]]] = []
+    for sketch, name in sorted(sketches, key=lambda pair: pair[0].length):
+        near = takewhile(lambda group: sketch.length - group[0].length < NEAR, reversed(groups))  # noqa: B023
+        same = (owners for first, owners in near if np.linalg.norm(first.direction - sketch.direction) < NEAR)
+        if (owners := next(same, None)) is None:
+            groups.append((sketch, owners := {}))
+        owners[name] = sketch
+    for first, owners in groups:
+        # Seed 0 was everybody's in notebooks that have no `lesson.seed`, and like code then gives like weights.
+        if len(owners) > 1 and (len(owners) <= few or first.seed != 0):
+            what = first.result + (f", seed {first.seed}" if type(first.seed) is int else "")
+            equal = all(np.array_equal(one.direction, first.direction) for one in owners.values())
+            evidence = "Every weight is equal" if equal else f"The weights differ by less than {NEAR:.1%}"
+            yield Lead(
+                tuple(name for name in traits if name in owners),
+                "Same trained weights",
+                f"{evidence} ({what}).",
+            )
 
 
 def same_code(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:

@@ -24,7 +24,7 @@ def in_parallel(
     jobs: Sequence[Job],
     processes: int,
 ) -> Generator[tuple[Job, Done | None], None, None]:
-    """Yield each job as it finishes, with its result, or with None if its process died."""
+    """Yield each job as it finishes, with its result, or with None if its process died, and a second one too."""
     if min(processes, len(jobs)) <= 1:
         with open_tool() as tool:
             yield from ((job, tool(job)) for job in jobs)
@@ -32,6 +32,7 @@ def in_parallel(
 
     context = multiprocessing.get_context("spawn")
     waiting = deque(jobs)
+    tried_again: list[Job] = []
     busy: dict[Any, Job | None] = {}  # None while a process is starting.
     with ExitStack() as stack:
 
@@ -57,9 +58,13 @@ def in_parallel(
                 except (EOFError, OSError):
                     if job is None:
                         raise GraderFault("A grading process ended as it started.") from None
+                    if job in tried_again:
+                        yield job, None
+                    else:
+                        tried_again.append(job)
+                        waiting.append(job)
                     if waiting:
                         start()
-                    yield job, None
                     continue
                 if isinstance(reply, CourseError):
                     raise reply

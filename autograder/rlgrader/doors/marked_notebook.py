@@ -9,9 +9,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from rlcourse.checks.display import verdict_html
 from rlcourse.course import Assignment
-from rlcourse.saved.notebook import Cell
-from rlcourse.saved.parsing import defined_in
-from rlcourse.saved.submission import Submission
+from rlcourse.notebooks.names import defined_in
+from rlcourse.notebooks.notebook import Cell
+from rlcourse.scoring.submission import Submission
 from rlcourse.updating.cells import as_of
 from rlgrader.grade import Grade, waiting_note
 from rlgrader.written import text_of, written_answers

@@ -10,7 +10,7 @@ from nbgrader.preprocessors import ComputeChecksums, NbGraderPreprocessor, SaveC
 
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Cell, cell_id
+from rlcourse.notebooks.notebook import Cell, cell_id
 from rlcourse.updating.origin import marked
 from rlgrader.building.slips import refuse_slips
 from rlgrader.doors.nbgrader_cells import SaveChangedCells

@@ -4,12 +4,12 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Exercise
-from rlcourse.saved.replay import Replay, new_namespace
+from rlcourse.notebooks.salvage import parse_cell
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.edits import defines_part_of
 from rlgrader.mutation.operators import changes_to
 from rlgrader.private import Private
@@ -22,43 +22,43 @@ Lineage = tuple[ast.AST, ...]  # From a top-level statement down to one of its n
 class Mutant:
     name: str  # "function: old => new".
     exercises: tuple[Exercise, ...]  # Those of its cell: a later one failing would blame the wrong code.
+    cell: int
     lineage: Lineage
     replacement: ast.AST
 
 
 class Solution:
-    """A notebook's definitions, parsed once, and then run again with one node changed."""
+    """A notebook's solutions, parsed once, and then run again with one node changed."""
 
     def __init__(self, private: Private) -> None:
         self.source, self.declaration = private.source, private.assignment.declaration
-        self.replay = Replay((), self.source.cells, self.declaration.definitions)
-        for step in self.replay.steps:
-            step.node = deepcopy(step.node)  # Replays share what they have parsed.
+        self.statements = {
+            index: parse_cell(cell.source, index + 1, {})
+            for index, cell in enumerate(self.source.cells)
+            if cell.kind == "code" and cell.id in self.source.answers
+        }
 
     def answers(self, mutant: Mutant | None = None) -> Answers:
-        self.replay.answers = Answers(new_namespace())
-        if mutant is None:
-            list(self.replay.run())
-        else:
+        cells = list(self.source.cells)
+        if mutant:
             with replaced(mutant.lineage, mutant.replacement):
-                list(self.replay.run())
-        return self.replay.answers
+                source = "\n".join(map(ast.unparse, self.statements[mutant.cell]))
+            cells[mutant.cell] = replace(cells[mutant.cell], source=source)
+        return load_definitions(cells)
 
     def mutants(self) -> Iterator[Mutant]:
         seen: Counter[str] = Counter()
-        for number, (cell, role) in enumerate(zip(self.source.cells, self.source.roles, strict=True), 1):
-            if cell.kind != "code" or not role.get("solution"):
-                continue
-            everything, lines = self.declaration.exercises, solution_lines(cell.source)
+        for index, roots in self.statements.items():
+            cell, everything = self.source.cells[index], self.declaration.exercises
             exercises = tuple(one for one in everything if defines_part_of(cell, one)) or everything
-            roots = (step.node for step in self.replay.steps if step.file == f"<cell {number}>")
+            lines = solution_lines(cell.source)
             for lineage in (found for root in roots for found in descend((root,))):
                 if getattr(lineage[-1], "lineno", 0) in lines:
                     for replacement in changes_to(lineage[-1]):
                         if name := describe(lineage, replacement):
                             seen[name] += 1
                             name += f" ({seen[name]})" if seen[name] > 1 else ""
-                            yield Mutant(name, exercises, lineage, replacement)
+                            yield Mutant(name, exercises, index, lineage, replacement)
 
 
 def descend(lineage: Lineage) -> Iterator[Lineage]:

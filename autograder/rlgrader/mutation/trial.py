@@ -1,12 +1,9 @@
 """Trying each mutant on the public and on the hidden cases."""
 
-import random
 import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.compare import same_outcome
@@ -14,7 +11,7 @@ from rlcourse.checks.declaration import Exercise
 from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.outcome import run_cases
 from rlcourse.errors import CourseError
-from rlgrader.cpu_limit import AVAILABLE, OutOfTime, cpu_limit
+from rlcourse.notebooks.time_limit import AVAILABLE, OutOfTime, TimeLimit
 from rlgrader.mutation.mutants import Mutant, Solution
 from rlgrader.private import Private
 
@@ -65,7 +62,7 @@ def try_mutants(private: Private, only: Sequence[str] = ()) -> Tally:
         if chosen and chosen.isdisjoint(exercise.name for exercise in mutant.exercises):
             continue
         try:
-            with cpu_limit(sum(limits[exercise.name] for exercise in mutant.exercises)):
+            with TimeLimit(sum(limits[exercise.name] for exercise in mutant.exercises)):
                 passed = [kind for kind, cases in fixtures.items() if survives(solution, mutant, cases)]
         except OutOfTime:
             tally.endless += 1
@@ -87,8 +84,6 @@ def survives(solution: Solution, mutant: Mutant, fixtures: Fixtures) -> bool:
 
 def passes(exercise: Exercise, answers: Answers, fixtures: Fixtures) -> bool:
     """As the grader judges, but stopping at the first case that leaves no convention standing."""
-    random.seed(0)
-    np.random.seed(0)
     key = fixtures.keys[exercise.name]
     standing = key.accepted
     for index, case in enumerate(key.cases):

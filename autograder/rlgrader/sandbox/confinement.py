@@ -13,7 +13,7 @@ import psutil
 
 from rlcourse.course import PACKAGE
 from rlcourse.errors import GraderFault
-from rlcourse.saved.process import MEMORY_LIMIT
+from rlcourse.scoring.process import MEMORY_LIMIT
 from rlgrader.sandbox.files import make_ruleset
 from rlgrader.sandbox.syscalls import make_filter
 

@@ -2,13 +2,14 @@
 
 import os
 import site
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rlcourse.course import PACKAGE
+from rlcourse.course import PACKAGE, Course
 
 LIBRARY_FOLDERS = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 DEVICES = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime")
@@ -16,7 +17,7 @@ CLOSED_NAMES = ("rlgrader", "site-packages", "dist-packages")
 
 
 def make_ruleset(scratch: Path, secrets: Sequence[Path]) -> Any:
-    """Read Python and its packages; write plain files in `scratch`. Returns None if the kernel has no Landlock."""
+    """Read Python and its packages; write plain files and folders in `scratch`. Returns None if the kernel has no Landlock."""
     from landlock import FSAccess, Ruleset
 
     try:
@@ -31,8 +32,16 @@ def make_ruleset(scratch: Path, secrets: Sequence[Path]) -> Any:
         )
     writing = FSAccess.all_file() & ~FSAccess.EXECUTE
     ruleset.allow(os.devnull, rules=writing)
-    ruleset.allow(scratch, rules=writing | FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE)
+    arranging = FSAccess.MAKE_REG | FSAccess.REMOVE_FILE | FSAccess.MAKE_DIR | FSAccess.REMOVE_DIR
+    moving = ruleset.restrict_rules & FSAccess.REFER  # Between folders. Early Landlock always refuses that.
+    ruleset.allow(scratch, rules=writing | FSAccess.READ_DIR | arranging | moving)
     return ruleset
+
+
+def empty(scratch: Path) -> None:
+    if any(scratch.iterdir()):  # `shutil.rmtree` fails on folders that are closed, or nested thousands deep.
+        subprocess.run(["chmod", "-R", "u+rwx", scratch], stderr=subprocess.DEVNULL)
+        subprocess.run(["find", scratch, "-mindepth", "1", "-delete"], check=True)
 
 
 def import_folders() -> list[Path]:
@@ -43,7 +52,7 @@ def import_folders() -> list[Path]:
 
 
 def readable(secrets: Sequence[Path]) -> set[Path]:
-    entries = [PACKAGE, *map(Path, DEVICES)]
+    entries = [PACKAGE, Course.installed().assets / "curves", *map(Path, DEVICES)]
     for folder in import_folders():
         entries += [entry for entry in folder.iterdir() if not entry.name.startswith(CLOSED_NAMES)]
     for folder in {Path(one).resolve() for one in (*LIBRARY_FOLDERS, f"{sys.base_prefix}/lib")}:

@@ -5,27 +5,33 @@ It imports what notebooks need once, so that each worker costs a few millisecond
 
 import gc
 import importlib
+import json
 import os
-import shutil
 import socket
 import sys
+import threading
 from collections.abc import Sequence
 from functools import cache
+from multiprocessing.context import BaseContext
 from pathlib import Path
+from unittest.mock import patch
 
 import rlcourse
 from rlcourse.checks.declaration import Declaration
 from rlcourse.course import Course, load_declaration
 from rlcourse.errors import GraderFault
-from rlcourse.saved import worker
-from rlcourse.saved.replay import Replay
+from rlcourse.notebooks.notebook import Cell
+from rlcourse.scoring import worker
+from rlcourse.scoring.loading import load_definitions
 from rlgrader.sandbox.confinement import Confinement, die_with_parent
+from rlgrader.sandbox.files import empty
 
-PRELOADED = ("numpy.random", "IPython.core.inputtransformer2")
+PRELOADED = ("numpy.random", "numpy.ma", "joblib")
+THREAD_STACK = 2 * 2**20  # Stacks count towards the limit on memory.
 
 
 def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> None:
-    """Each request is a declaration's folder and two pipes. One worker runs at a time."""
+    """Each request starts a worker on two pipes, and is answered with its exit code. One runs at a time."""
     die_with_parent()
     try:
         confinement = Confinement(scratch, secrets)
@@ -33,16 +39,20 @@ def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> Non
         control.send(str(reason).encode())
         return
     control.send(b"ready")
-    for module in PRELOADED:
-        importlib.import_module(module)
+    Course.installed()
     for name in rlcourse.__all__:
         getattr(rlcourse, name)
+    threading.stack_size(THREAD_STACK)
+    # A ThreadPool takes one of these locks, which need shared memory. With no other processes, a thread's will do.
+    patch.object(BaseContext, "Lock", staticmethod(threading.Lock)).start()
 
     while True:
-        folder, pipes, *_ = socket.recv_fds(control, 4096, 2)
-        if not folder:
+        request, pipes, *_ = socket.recv_fds(control, 2**16, 2)
+        if not request:
             return
-        declaration = prepared(Path(os.fsdecode(folder)))
+        folder, modules = json.loads(request)
+        declaration = prepared(Path(folder), (*PRELOADED, *modules))
+        empty(scratch)  # No file may carry hidden inputs, or a reference, from one worker to the next.
         gc.freeze()  # Otherwise the worker's collector would touch, and so copy, every page of this process.
         child = os.fork()
         if child == 0:
@@ -50,18 +60,16 @@ def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> Non
             become_worker(pipes, confinement, declaration)
         for pipe in pipes:
             os.close(pipe)
-        os.waitpid(child, 0)
-        empty(scratch)
+        control.send(str(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])).encode())
 
 
 @cache
-def prepared(folder: Path) -> Declaration:
-    """Most cells of a submission are the blank release's, so those are analysed here, once, and not run."""
-    declaration = load_declaration(folder)
-    for assignment in Course.find(folder).assignments():
-        if assignment.folder == folder:
-            Replay(assignment.release.cells, (), declaration.definitions)
-    return declaration
+def prepared(folder: Path, modules: tuple[str, ...]) -> Declaration:
+    """Whatever is done for the first time here need not be in each worker."""
+    for module in modules:
+        importlib.import_module(module)
+    load_definitions([Cell("code", "import math"), Cell("code", "%time math.pi")])
+    return load_declaration(folder)
 
 
 def become_worker(pipes: list[int], confinement: Confinement, declaration: Declaration) -> None:
@@ -70,15 +78,6 @@ def become_worker(pipes: list[int], confinement: Confinement, declaration: Decla
         return declaration
 
     worker.run(pipes[0], pipes[1], prepare)
-
-
-def empty(scratch: Path) -> None:
-    """No file may carry hidden inputs, or a reference, from one worker to the next."""
-    for entry in scratch.iterdir():
-        if entry.is_dir() and not entry.is_symlink():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
 
 
 if __name__ == "__main__":

@@ -1,21 +1,23 @@
 """Which system calls student code may make, as a seccomp filter.
 
-It is an allow-list, so calls that are newer than this file are refused too. Left out, among others: sockets,
+It is an allow-list, so calls that are newer than this file are refused too. Left out, among others: the network,
 new processes and programs, signals to others, ptrace, io_uring, and changes to a file's mode, owner or times.
 """
 
 import errno
 import fcntl
 import os
+import socket
+import termios
 from typing import Any
 
 ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents getdents64
-    getcwd chdir unlink unlinkat rename renameat renameat2 umask
+    getcwd chdir unlink unlinkat rename renameat renameat2 umask mkdir mkdirat rmdir
     brk mmap munmap mremap mprotect madvise mbind membarrier
     futex futex_waitv set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu
-    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait nanosleep clock_nanosleep
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit sysinfo uname getrandom
     getpid getppid gettid getuid geteuid getgid getegid exit exit_group
@@ -46,7 +48,16 @@ def make_filter() -> Any:
     # Threads, but no processes. The C library falls back from clone3, whose flags a filter cannot read.
     add("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     add("clone3", action=seccomp.ERRNO(errno.ENOSYS))
-    add("ioctl", action=seccomp.ERRNO(errno.ENOTTY))
+    # asyncio wakes itself through a connected pair of sockets, which can reach nothing else.
+    add(
+        "socketpair",
+        seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX),
+        seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM),
+    )
+    add("sendto", seccomp.Arg(4, seccomp.EQ, 0))
+    add("recvfrom")
+    add("ioctl", seccomp.Arg(1, seccomp.EQ, termios.FIONBIO))
+    add("ioctl", seccomp.Arg(1, seccomp.NE, termios.FIONBIO), action=seccomp.ERRNO(errno.ENOTTY))
     add("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
     # Not F_SETOWN, which would send signals to other processes.
     for command in (

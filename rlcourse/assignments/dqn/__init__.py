@@ -23,7 +23,14 @@ DECLARATION = Declaration(
     exercises=(DQN_MODEL, DQN_LOSS, DQN_EPISODE, DQN_TRAIN),
     results=(
         TrainedResult(
-            "results", "dqn", "CartPole-v1", episodes=20, step_limit=500, no_marks_at=110, full_marks_at=300
+            "results",
+            "dqn",
+            "CartPole-v1",
+            episodes=20,
+            step_limit=500,
+            no_marks_at=110,
+            full_marks_at=300,
+            algorithm="dqn",
         ),
     ),
     algorithms=(Algorithm("dqn", "results", train, aliases=("deep-q",)),),

@@ -30,6 +30,7 @@ DECLARATION = Declaration(
             step_limit=500,
             no_marks_at=0,
             full_marks_at=150,
+            algorithm="expected-sarsa",
         ),
     ),
     algorithms=(Algorithm("expected-sarsa", "results", train),),

@@ -13,6 +13,8 @@ from rlcourse.checks.declaration import Case, Exercise, Outputs
 
 from .network import sizes_of
 
+SEPARATE = "the moments can be updated separately"
+
 
 def scaled(weights: Weights, factor: float) -> Weights:
     return [{key: factor * array for key, array in layer.items()} for layer in weights]
@@ -50,10 +52,9 @@ def drive_init(answers: Answers, case: Case) -> Outputs:
         np.asarray(array).dtype.kind == "f" for array in outputs.values() if not isinstance(array, str)
     )
     sound = floats and not shares_memory(optimizer)
-    return {
-        **outputs,
-        "the moments can be updated separately": sound or updates_are_unharmed(optimizer, case["weights"]),
-    }
+    if not sound and not answers.has("Adam.update_weights"):  # A pass here would earn the points for good.
+        return {**outputs, SEPARATE: "not in place: they share arrays, or hold integers"}
+    return {**outputs, SEPARATE: sound or updates_are_unharmed(optimizer, case["weights"])}
 
 
 def shares_memory(optimizer: Any) -> bool:

@@ -5,7 +5,7 @@ buffer hands out scripted minibatches, whatever was stored.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from itertools import cycle
 from typing import Any
@@ -39,13 +39,13 @@ class ScriptedBuffer(ReplayBuffer):
         self.transitions: list[tuple[Any, ...]] = []
         self.sizes_when_sampled: list[int] = []
 
-    def append(self, state: Any, action: Any, reward: Any, terminal: Any, next_state: Any) -> None:
+    def store(self, state: Any, action: Any, reward: Any, terminal: Any, next_state: Any) -> None:
         self.transitions.append(
             tuple(np.squeeze(np.array(part)) for part in (state, action, reward, terminal, next_state))
         )
         self.appended += 1
 
-    def sample(self) -> Experiences:
+    def draw(self) -> Experiences:
         self.sizes_when_sampled.append(self.size())
         return Experiences(**deepcopy(next(self.batches)))
 
@@ -151,7 +151,11 @@ def end_cases(rng: np.random.Generator) -> Iterator[Case]:
 
 def drive_end(answers: Answers, case: Case) -> Outputs:
     with agent_for(answers, case) as (agent, buffer):
-        # `agent_start` would call the policy, which this exercise does not need.
+        # The policy is no part of this exercise, so the action is chosen for it.
+        agent.policy = lambda *_, **__: case["last_action"]
+        with suppress(Exception):
+            agent.agent_start(case["states"][0].copy())
+        del agent.policy
         agent.last_state, agent.last_action = case["states"][0].copy(), case["last_action"]
         agent.agent_end(case["rewards"].item())
     return what_was_stored(buffer, [case["last_action"]]) | what_was_learned(agent, buffer)

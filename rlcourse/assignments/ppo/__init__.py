@@ -31,6 +31,7 @@ DECLARATION = Declaration(
             step_limit=500,
             no_marks_at=250,
             full_marks_at=450,
+            algorithm="ppo",
         ),
         TrainedResult(
             "results_lander",
@@ -40,6 +41,7 @@ DECLARATION = Declaration(
             step_limit=500,
             no_marks_at=0,
             full_marks_at=150,
+            algorithm="ppo",
         ),
     ),
     algorithms=(

@@ -26,8 +26,10 @@ def train(
 DECLARATION = Declaration(
     exercises=(*FIRST_HALF, BASELINE_MODEL, BASELINE_LOSS),
     results=(
-        cartpole("reinforce_results", "reinforce", no_marks_at=40, full_marks_at=120),
-        cartpole("baseline_results", "baseline", no_marks_at=100, full_marks_at=400),
+        cartpole("reinforce_results", "reinforce", no_marks_at=40, full_marks_at=120, algorithm="reinforce"),
+        cartpole(
+            "baseline_results", "baseline", no_marks_at=100, full_marks_at=400, algorithm="reinforce-baseline"
+        ),
     ),
     algorithms=(
         Algorithm(

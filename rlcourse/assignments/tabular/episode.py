@@ -1,14 +1,16 @@
 """One episode of learning, in an environment that follows a script whatever the agent does."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
+import gymnasium
 import numpy as np
+from gymnasium.spaces import Discrete
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.cases import number, numbers
 from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.scripted import spec_of
 
 from .exploring import distinct_values, frequencies
 
@@ -23,14 +25,16 @@ STAND_IN = (
 )
 
 
-class ScriptedWalk:
+class ScriptedWalk(gymnasium.Env[Any, Any]):
     def __init__(self, case: Case) -> None:
         self.states, self.rewards = case["states visited"], case["rewards"]
         self.ending = ENDINGS[case["the last step is"]]
-        self.observation_space, self.action_space = (SimpleNamespace(n=n) for n in case["q"].shape)
+        self.observation_space, self.action_space = (Discrete(n, seed=0) for n in case["q"].shape)
+        self.spec = spec_of(len(self.rewards), truncated=self.ending[1])
         self.episodes: list[list[Any]] = []  # The actions taken in each.
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
         self.episodes.append([])
         return self.states[0], {}
 
@@ -41,6 +45,9 @@ class ScriptedWalk:
         time = len(self.episodes[-1])
         terminated, truncated = self.ending if time == len(self.rewards) else (False, False)
         return self.states[time], self.rewards[time - 1], terminated, truncated, {}
+
+    def render(self) -> None:
+        """There is nothing to see."""
 
 
 class RecordedTarget:

@@ -5,7 +5,7 @@ import pytest
 
 from rlcourse import DEFAULT, LunarLanderEnvironment, Sweep, run_experiment, sweep
 from rlcourse.errors import CourseError
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from rlcourse.sweeps.command import parse_grid, portable
 from rlgrader.samples import write_submission
 from tests.support.courses import COURSE, FIRST, private_of, run
@@ -33,7 +33,7 @@ def test_it_sweeps_the_saved_notebook_and_reuses_runs_until_an_answer_changes(tm
     cells = edited("softmax", {})
     write_submission(tmp_path, FIRST, cells)
     printed = run(*COMMAND, cwd=tmp_path)
-    agent = load_definitions((), cells, ["Agent"])["Agent"]
+    agent = load_definitions(cells)["Agent"]
     settings = replace(DEFAULT, step_size=0.01, episodes=6)
     here = [run_experiment(LunarLanderEnvironment, agent, settings, seed).returns for seed in (0, 1)]
     found = Sweep.read(next(tmp_path.rglob("sweep.npz")))
@@ -74,8 +74,7 @@ ALGORITHMS = {
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_every_algorithm_can_be_swept(name, tmp_path):
     assignment, algorithm = ALGORITHMS[name]
-    roots = [*assignment.declaration.definitions, *algorithm.given]
-    answers = load_definitions((), private_of(assignment.name).source.cells, roots)
+    answers = load_definitions(private_of(assignment.name).source.cells)
     train = portable(assignment, algorithm, answers, "CartPole-v1")
     found = sweep(train, {"steps": [600]}, [3], workers=1, folder=tmp_path)
     assert np.array_equal(found.returns[0, 0], algorithm.train(answers, "CartPole-v1", 3, steps=600).returns)

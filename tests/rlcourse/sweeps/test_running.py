@@ -12,7 +12,7 @@ import pytest
 
 from rlcourse import DEFAULT, LunarLanderEnvironment, Sweep, run_experiment, sweep
 from rlcourse.errors import CourseError
-from rlcourse.saved.replay import load_definitions
+from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import FIRST, private_of
 
 
@@ -33,7 +33,7 @@ def run(tmp_path):
 
 @pytest.fixture
 def lander():
-    agent = load_definitions((), private_of(FIRST).source.cells, ["Agent"])["Agent"]
+    agent = load_definitions(private_of(FIRST).source.cells)["Agent"]
     code = """
 def train(seed, **changes):
     return run_experiment(environment, Agent, replace(settings, **changes), seed, progress=False)

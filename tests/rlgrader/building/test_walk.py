@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlgrader.samples import solved, write_submission
 from tests.support import doors
 from tests.support.authoring import NAME, SOURCE, Author, blocks

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from rlcourse.saved.notebook import Cell
+from rlcourse.notebooks.notebook import Cell
 from rlgrader import demo
 from rlgrader.samples import notebook_bytes, solved
 from tests.support.classes import ASSIGNMENT, falling_lander, graded, grades_in, lay_out

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import Notebook
-from rlcourse.saved.submission import Submission
+from rlcourse.notebooks.notebook import Notebook
+from rlcourse.scoring.submission import Submission
 from rlgrader.classroom.records import Cache
 from rlgrader.classroom.workers import in_parallel
 from rlgrader.grader import Grader

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rlcourse.saved.notebook import Cell, Notebook
-from rlcourse.saved.submission import Submission
+from rlcourse.notebooks.notebook import Cell, Notebook
+from rlcourse.scoring.submission import Submission
 from rlgrader.classroom.similarity import leads_among, traits_of
 from rlgrader.demo import BY_HAND
 from rlgrader.samples import jittered, solved

@@ -1,19 +1,19 @@
 """Turning a cell into Python statements, keeping all that can be kept of a cell with a syntax error."""
 
 import ast
+import linecache
 import re
 from collections.abc import Iterator
 
+from rlcourse.notebooks.names import UNREADABLE, defined_in
+
 # These time or silence their cell's body; every other cell magic makes it something other than Python.
 WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun)\b.*")
-DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
-OWNER = re.compile(r"^@method_of\((\w+)\)", re.MULTILINE)
 # A one-line f-string: plain characters, escapes, and fields, which may nest once.
 F_STRING = re.compile(
     r"""\b(f|rf|fr)(["'])(?!\2)((?:(?!\2)[^{\\\n]|\\.|\{\{|\{(?!\{)(?:[^{}\n]|\{[^{}\n]*\})*\})*)\2""",
     re.IGNORECASE,
 )
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def parse_cell(source: str, number: int, problems: dict[str, str]) -> list[ast.stmt]:
@@ -28,8 +28,13 @@ def parse_cell(source: str, number: int, problems: dict[str, str]) -> list[ast.s
         return salvage(lines, number, problems)
 
 
+def remember_source(file: str, source: str) -> None:
+    """So that errors in code that is compiled under this name can quote their line."""
+    linecache.cache[file] = len(source), None, [f"{line}\n" for line in source.split("\n")], file
+
+
 def with_portable_quotes(source: str) -> str:
-    """Students' Python 3.12 lets an f-string reuse its own quotes. Gradescope's 3.10 needs them tripled."""
+    """Python 3.12 lets an f-string reuse its own quotes. An older grader needs them tripled."""
 
     def tripled(found: re.Match[str]) -> str:
         prefix, quote, body = found.groups()
@@ -41,7 +46,7 @@ def with_portable_quotes(source: str) -> str:
 
 
 def without_magics(source: str) -> str:
-    """Rewrite `%magics` and `!shell` lines as calls of `get_ipython`, which are never replayed."""
+    """Rewrite `%magics` and `!shell` lines as calls of `get_ipython`."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     source = WRAPPING_MAGIC.sub(r"\1", source)
@@ -103,12 +108,6 @@ def error_in(lines: list[str], block: range, header: str = "") -> BaseException 
     except UNREADABLE as error:
         return error
     return None
-
-
-def defined_in(source: str) -> list[str]:
-    """The definitions that some text appears to make, whether or not it is valid Python."""
-    owner = OWNER.search(source)
-    return [f"{owner[1]}.{name}" if owner else name for name in DEFINITION.findall(source)]
 
 
 def describe(error: BaseException, block: range, lines: list[str], number: int, shift: int = 0) -> str:

@@ -4,6 +4,7 @@ nbformat is not used: it takes a second to import, and refuses files whose code 
 """
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,10 @@ MAX_VALUES = (
 )
 MAX_CELLS = 5_000
 MAX_CODE = 1_000_000  # Characters.
+NEWEST_PYTHON = (3, 13)  # That the course runs on. Colab has it.
+DEMONSTRATION = (
+    "demonstration"  # The tag of a given cell that only shows something, so that grading may skip it.
+)
 
 
 @dataclass(frozen=True)
@@ -23,13 +28,17 @@ class Cell:
     kind: str
     source: str
     id: str = ""  # nbgrader's id, or else Jupyter's. It finds written answers; code is found by name.
+    demonstration: bool = False
 
 
 @dataclass(frozen=True)
 class Notebook:
     name: str
     cells: tuple[Cell, ...]
-    embedded: tuple[tuple[str, bytes], ...] = ()  # Trained results in the outputs: file name and content.
+    embedded: tuple[
+        tuple[str, bytes], ...
+    ] = ()  # Trained results in the outputs, last first: name and content.
+    python: tuple[int, int] | None = None  # The version that last ran it.
 
     @property
     def code(self) -> list[str]:
@@ -46,19 +55,22 @@ class Notebook:
                 f"{name} holds millions of printed values: clear the outputs of cells that print a lot."
             )
         try:
-            nodes = json.loads(content)["cells"]
+            root = json.loads(content)
+            nodes = root["cells"]
             if len(nodes) > MAX_CELLS:
                 raise CourseError(
                     f"{name} has more than {MAX_CELLS} cells: delete those that you do not need."
                 )
             cells = tuple(
-                Cell(text(node["cell_type"]), text(node["source"]), cell_id(node)) for node in nodes
+                Cell(text(node["cell_type"]), text(node["source"]), cell_id(node), is_demonstration(node))
+                for node in nodes
             )
         except (ValueError, LookupError, TypeError, RecursionError):
             raise CourseError(
                 f"{name} {what_is_wrong(content)}: save the notebook again as .ipynb."
             ) from None
-        notebook = cls(name, cells, tuple(found for node in nodes for found in embedded_in(node)))
+        embedded = tuple(dict.fromkeys(found for node in reversed(nodes) for found in embedded_in(node)))
+        notebook = cls(name, cells, embedded, python_of(root))
         if sum(map(len, notebook.code)) > MAX_CODE:
             raise CourseError(f"{name} has over {MAX_CODE:,} characters of code: delete pasted data from it.")
         return notebook
@@ -79,11 +91,22 @@ def cell_id(node: dict[str, Any]) -> str:
     return text(str(lookup(node, "metadata", "nbgrader", "grade_id") or node.get("id") or ""))
 
 
+def is_demonstration(node: dict[str, Any]) -> bool:
+    tags = lookup(node, "metadata", "tags")
+    return isinstance(tags, list) and DEMONSTRATION in tags
+
+
+def python_of(root: dict[str, Any]) -> tuple[int, int] | None:
+    if found := re.match(r"3\.(\d{1,2})\b", str(lookup(root, "metadata", "language_info", "version"))):
+        return min((3, int(found[1])), NEWEST_PYTHON)
+    return None if lookup(root, "metadata", "colab") is None else NEWEST_PYTHON  # Colab records no version.
+
+
 def embedded_in(node: dict[str, Any]) -> list[tuple[str, bytes]]:
     outputs = node.get("outputs")
     pages = [lookup(output, "data", "text/html") for output in outputs] if isinstance(outputs, list) else []
     html = ("".join(map(str, page)) if isinstance(page, list) else str(page) for page in pages if page)
-    return [found for page in html for found in find_embedded(page)]
+    return [found for page in html for found in find_embedded(page)][::-1]
 
 
 def what_is_wrong(content: bytes) -> str:

@@ -1,13 +1,15 @@
 """Finding the notebook in which a student has worked on an assignment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlcourse.saved.notebook import MAX_BYTES, Notebook
-from rlcourse.saved.submission import identify, read_at_most
+from rlcourse.notebooks.front_end import colab_notebook, open_file
+from rlcourse.notebooks.notebook import MAX_BYTES, Notebook
+from rlcourse.scoring.submission import identify, read_at_most
 
 MAX_DEPTH = 4  # Folders. It keeps the search quick when it starts in a home folder.
 
@@ -16,11 +18,21 @@ class NoNotebook(CourseError):
     """The assignment has not been laid out here."""
 
 
-def find_notebook(assignment: Assignment, folder: Path) -> Path:
+def current_notebook(assignment: Assignment, namespace: Mapping[str, Any], folder: Path) -> Notebook | None:
+    """The notebook that the running kernel serves, as it was last saved, if that can be found out."""
+    with suppress(CourseError, OSError):
+        if content := colab_notebook():
+            return Notebook.parse(content, assignment.release_path.name)
+        path = open_file(namespace, folder) or find_notebook(assignment, folder, depth=0)
+        return Notebook.parse(read_at_most(path, MAX_BYTES), path.name)
+    return None
+
+
+def find_notebook(assignment: Assignment, folder: Path, depth: int = MAX_DEPTH) -> Path:
     """The nearest notebook of `assignment` in or below `folder`. Untouched ones count only if there is no other."""
     untouched: list[Path] = []
     unreadable: list[CourseError] = []
-    for level in notebooks_by_depth(folder):
+    for level in notebooks_by_depth(folder, depth):
         worked: list[Path] = []
         for path in level:
             try:
@@ -49,9 +61,9 @@ def find_notebook(assignment: Assignment, folder: Path) -> Path:
     return untouched[0]
 
 
-def notebooks_by_depth(folder: Path) -> Iterator[list[Path]]:
+def notebooks_by_depth(folder: Path, depth: int) -> Iterator[list[Path]]:
     folders = [folder]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(depth + 1):
         notebooks, below = [], []
         for parent in folders:
             with suppress(OSError):

@@ -1,0 +1,29 @@
+"""Test cells that no declaration stands behind, as exercises whose one case is the cell's code."""
+
+import ast
+
+import numpy as np
+
+from rlcourse.checks.answers import Answers
+from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.fixtures import Fixtures, Key
+from rlcourse.checks.outcome import Outcome
+from rlcourse.notebooks.salvage import parse_cell, remember_source
+
+SECONDS = 30.0  # As in stock nbgrader.
+
+
+def plain_test(name: str) -> Exercise:
+    return Exercise(name, (), lambda rng: [], drive, cpu_seconds=SECONDS, is_plain_test=True)
+
+
+def key_of(exercise: Exercise, fixtures: Fixtures) -> Key:
+    if not exercise.is_plain_test:
+        return fixtures.keys[exercise.name]
+    return Key([{"code": fixtures.plain_tests[exercise.name]}], [[Outcome({"finished": np.array(True)})]], [])
+
+
+def drive(answers: Answers, case: Case) -> Outputs:
+    remember_source("<test>", case["code"])
+    exec(compile(ast.Module(parse_cell(case["code"], 0, {}), []), "<test>", "exec"), answers.namespace)
+    return {"finished": True}

@@ -1,0 +1,1 @@
+"""Reading notebooks, and running them as Jupyter does."""

@@ -1,1 +1,0 @@
-"""Reading a saved notebook and running its answers in another process, as the grader does."""

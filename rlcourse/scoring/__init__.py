@@ -1,0 +1,1 @@
+"""From a notebook to its points: the worker, its protocol, and the one scorer."""

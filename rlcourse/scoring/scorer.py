@@ -1,0 +1,86 @@
+"""The one scorer: behind a cell's check, Validate, `rlcourse check` and the grader."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from rlcourse.checks.declaration import TrainedResult
+from rlcourse.checks.fixtures import Fixtures
+from rlcourse.checks.verdict import Verdict
+from rlcourse.course import Assignment
+from rlcourse.scoring.attempts import Finding
+from rlcourse.scoring.examination import examine
+from rlcourse.scoring.submission import Submission
+from rlcourse.training.evaluation import assess
+
+
+@dataclass(frozen=True)
+class Mark:
+    name: str
+    score: float
+    max_score: float
+    verdict: Verdict
+
+    @property
+    def mean_return(self) -> float | None:
+        return self.verdict.play.mean_return if self.verdict.play else None
+
+
+@dataclass(frozen=True)
+class Scorer:
+    assignment: Assignment
+    fixtures: Fixtures
+    own_verdict: Callable[[str], Verdict]  # On one exercise, whatever others do. Asked only when needed.
+    copies_of: Callable[[str], Sequence[bytes]]  # Of the trained result with this file name.
+
+    @classmethod
+    def of_saved(
+        cls, assignment: Assignment, fixtures: Fixtures, found: Mapping[str, Finding], submission: Submission
+    ) -> "Scorer":
+        return cls(assignment, fixtures, lambda name: found[name].verdict, submission.copies_of)
+
+    def marks(self) -> list[Mark]:
+        verdicts = {name: self.verdict(name) for name in self.fixtures.points}
+        return [
+            Mark(name, verdicts[name].score(most), most, verdicts[name])
+            for name, most in self.fixtures.points.items()
+        ]
+
+    def verdict(self, name: str) -> Verdict:
+        part = self.assignment.declaration.parts.get(name)
+        if isinstance(part, TrainedResult):
+            return self.result_verdict(part)
+        verdict = self.own_verdict(name)
+        if part is None or verdict.passed or verdict.substituted:
+            return verdict
+        owners = dict.fromkeys(owner.name for owner in self.assignment.declaration.needed_by(part).values())
+        return verdict.relying_on(self.failing(list(owners)))
+
+    def result_verdict(self, result: TrainedResult) -> Verdict:
+        copies = self.copies_of(result.file)
+        if copies and (lacking := self.lacking_for(result)):
+            return Verdict("unearned result", relies_on=tuple(lacking))
+        return assess(result, copies, self.fixtures.episode_seed, self.fixtures.points[result.name])
+
+    def lacking_for(self, result: TrainedResult) -> list[str]:
+        """The failing exercises that keep an agent from counting, if any do.
+
+        Most of the code that trains it must pass, and some of what no earlier agent needs.
+        """
+        declaration = self.assignment.declaration
+        needed = declaration.exercises_behind(result)
+        earlier = declaration.results[: declaration.results.index(result)]
+        new = [
+            name for name in needed if all(name not in declaration.exercises_behind(one) for one in earlier)
+        ]
+        if new and not any(self.own_verdict(name).passed for name in new):
+            return new
+        most = needed[: len(needed) // 2 + 1]  # Checks take time, and these usually settle it.
+        failing = self.failing(needed) if self.failing(most) else []
+        return failing if 2 * len(failing) >= len(needed) else []
+
+    def failing(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if not self.own_verdict(name).passed]
+
+
+def public_marks(assignment: Assignment, submission: Submission) -> list[Mark]:
+    return Scorer.of_saved(assignment, assignment.public, examine(assignment, submission), submission).marks()

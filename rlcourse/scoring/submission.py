@@ -1,0 +1,113 @@
+"""What a student hands in: a notebook, and the trained results and modules that go with it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import decode_source
+from pathlib import Path, PurePosixPath
+
+from rlcourse.course import Assignment, Course
+from rlcourse.errors import CourseError
+from rlcourse.notebooks.names import DEFINITION
+from rlcourse.notebooks.notebook import MAX_BYTES, MAX_CODE, Notebook
+from rlcourse.training.results import MAX_RESULT_BYTES, RESULTS_FOLDER
+
+MAX_CANDIDATES = 8  # Distinct copies of one trained result that are played.
+MAX_MODULES = 100
+MAX_PACKAGE_DEPTH = 4
+# The statement, or a line that can import or run a file in some other way.
+IMPORTING = re.compile(r"^.*(?:import|%run|%load|sys\.path|exec\().*$(?:(?<=[(,\\])\n.*)*", re.MULTILINE)
+
+Modules = tuple[tuple[str, str], ...]  # The path from the notebook's folder, and the text.
+
+
+@dataclass(frozen=True)
+class Submission:
+    notebook: Notebook
+    results: tuple[tuple[str, bytes], ...] = ()  # Files under results/: name without `.npz`, and content.
+    notes: tuple[str, ...] = ()  # What was repaired or chosen on the way in.
+    modules: Modules = ()
+    doubts: tuple[str, ...] = ()  # Choices made on the way in that a person should look at.
+
+    @classmethod
+    def from_notebook(cls, path: Path) -> "Submission":
+        if not path.is_file():
+            raise CourseError(f"There is no notebook at {path}: give the path of a saved .ipynb file.")
+        return cls.beside(Notebook.parse(read_at_most(path, MAX_BYTES), path.name), path.parent)
+
+    @classmethod
+    def beside(cls, notebook: Notebook, folder: Path) -> "Submission":
+        """The notebook, with what belongs to it in its folder."""
+        files = sorted(file for file in (folder / RESULTS_FOLDER).glob("*.npz") if file.is_file())
+        results = tuple((file.stem, read_at_most(file, MAX_RESULT_BYTES)) for file in files)
+        readers = {
+            PurePosixPath(path.relative_to(folder).as_posix()): partial(read_at_most, path)
+            for path in python_files(folder, imported_words(notebook.code))
+        }
+        return cls(notebook, results, modules=own_modules(notebook, readers))
+
+    def copies_of(self, result: str) -> list[bytes]:
+        """The distinct copies of a trained result, in files and in the notebook's outputs."""
+        copies = (content for name, content in (*self.results, *self.notebook.embedded) if name == result)
+        return list(dict.fromkeys(copies))[:MAX_CANDIDATES]
+
+
+def python_files(folder: Path, packages: set[str]) -> Iterator[Path]:
+    """Those in the folder, and in those of its subfolders that the notebook names."""
+    yield from (path for path in sorted(folder.glob("*.py")) if path.is_file())
+    for package in sorted(packages):
+        with suppress(OSError):
+            for depth in range(MAX_PACKAGE_DEPTH if (folder / package).is_dir() else 0):
+                yield from sorted(filter(Path.is_file, (folder / package).glob(f"{'*/' * depth}*.py")))
+
+
+def imported_words(sources: Iterable[str]) -> set[str]:
+    return {
+        word for source in sources for line in IMPORTING.findall(source) for word in re.findall(r"\w+", line)
+    }
+
+
+def own_modules(notebook: Notebook, files: Mapping[PurePosixPath, Callable[[int], bytes]]) -> Modules:
+    """Those of the .py files that the notebook imports, directly or not. Each is read by its function."""
+    words, modules, room = imported_words(notebook.code), dict[str, str](), MAX_CODE
+    while found := [
+        path for path in files if str(path) not in modules and path.parts[0].removesuffix(".py") in words
+    ]:
+        for path in found:
+            content = files[path](room)
+            room -= len(content)
+            if room < 0 or len(modules) == MAX_MODULES:
+                raise CourseError(
+                    f"{notebook.name} imports more than {MAX_MODULES} files of your own, or more than"
+                    f" {MAX_CODE:,} bytes: keep only the code that your answers need."
+                )
+            try:
+                modules[str(path)] = decode_source(content)
+            except (SyntaxError, ValueError, LookupError):
+                raise CourseError(f"{path} is not text that Python can read: save it as UTF-8.") from None
+            words |= imported_words([modules[str(path)]])
+    return tuple(sorted(modules.items()))
+
+
+def read_at_most(path: Path, limit: int) -> bytes:
+    """One byte more than `limit` is read, so that whoever parses the content sees that it is too large."""
+    with path.open("rb") as file:
+        return file.read(limit + 1)
+
+
+def defined_names(notebook: Notebook) -> set[str]:
+    return {name for source in notebook.code for name in DEFINITION.findall(source) if name != "__init__"}
+
+
+def identify(notebook: Notebook, course: Course) -> Assignment | None:
+    """The assignment whose definitions the notebook shares the most of. Names and metadata are often lost."""
+    names = defined_names(notebook)
+
+    def likeness(assignment: Assignment) -> float:
+        released = defined_names(assignment.release)
+        return len(names & released) / max(len(released), 1)
+
+    best = max(course.assignments(), key=likeness, default=None)
+    return best if best and likeness(best) > 0 else None

@@ -1,0 +1,119 @@
+"""The process that runs student code. It is sent inputs and returns outputs: it never sees a right answer."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+from unittest.mock import patch
+
+from rlcourse import unattended
+from rlcourse.checks.answers import Answers
+from rlcourse.checks.declaration import Declaration
+from rlcourse.checks.outcome import run_cases, seeded_globals
+from rlcourse.checks.plain_tests import plain_test
+from rlcourse.course import load_declaration
+from rlcourse.notebooks.execution import Observer, Statement
+from rlcourse.notebooks.names import IMPORTS, top_level_nodes
+from rlcourse.notebooks.rescue import execution_of
+from rlcourse.notebooks.time_limit import OutOfTime
+from rlcourse.scoring import scratch
+from rlcourse.scoring.protocol import (
+    CannotStart,
+    Job,
+    Outcomes,
+    PassedOver,
+    Paused,
+    Ready,
+    RunCases,
+    Started,
+    receive,
+    send,
+)
+
+
+class Server(Observer):
+    """Runs one job."""
+
+    def __init__(self, requests: IO[bytes], replies: IO[bytes], declaration: Declaration) -> None:
+        self.requests, self.replies = requests, replies
+        self.exercises = {exercise.name: exercise for exercise in declaration.exercises}
+
+    def serve(self) -> None:
+        self.job: Job = receive(self.requests)
+        scratch.move_in(Path.cwd(), self.job.modules)
+        with seeded_globals(), execution_of(self.job.plan, Path.cwd(), self) as self.execution:
+            self.execution.run()
+            self.at_check("")
+
+    def starting(self, statement: Statement) -> None:
+        self.threads = threading.active_count()
+        imports = any(isinstance(node, IMPORTS) for node in top_level_nodes(statement.node))
+        send(self.replies, Started(statement.key, statement.cell, imports))
+
+    def passed_over(self, key: str, cell: int, error: BaseException) -> None:
+        if isinstance(error, OutOfTime):
+            send(self.replies, PassedOver(key, cell, "slow"))
+            if threading.active_count() > self.threads:
+                os._exit(0)  # Threads cannot be stopped, so the judge starts over without this statement.
+        elif isinstance(error, unattended.Skipped):
+            send(self.replies, PassedOver(key, cell, "quiet"))
+        else:
+            send(self.replies, PassedOver(key, cell, "failed", type(error).__name__))
+
+    def at_check(self, name: str) -> None:
+        send(self.replies, Paused(name))
+        while isinstance(request := receive(self.requests), RunCases):
+            exercise = self.exercises.get(request.exercise) or plain_test(request.exercise)
+            answers = Answers(self.execution.namespace, self.execution.problems)
+            with standing_in(answers, self.job.references):
+                send(self.replies, Outcomes(run_cases(exercise, answers, request.cases)))
+            self.execution.tested.add(exercise.name)
+
+
+@contextmanager
+def standing_in(answers: Answers, references: Mapping[str, str]) -> Iterator[None]:
+    """Put references in the place of failed definitions.
+
+    Each one's globals are a copy of the notebook's, so that it finds the earlier answers that it calls, with
+    the source notebook's own imports on top.
+    """
+    with ExitStack() as stack:
+        for definition, source in references.items():
+            namespace = dict(answers.namespace)
+            exec(source, namespace)
+            class_name, _, name = definition.rpartition(".")
+            answers.references[definition] = None
+            if not class_name:
+                answers.references[definition] = answers.namespace.get(name)
+                stack.enter_context(answers.replacing(**{name: namespace[name]}))
+            elif isinstance(owner := answers.namespace.get(class_name), type):
+                answers.references[definition] = getattr(owner, name, None)
+                stack.enter_context(patch.object(owner, name, namespace[name], create=True))
+        yield
+
+
+def run(requests: int, replies: int, prepare: Callable[[], Declaration]) -> None:
+    """Serve on these descriptors until the judge hangs up, then exit without running students' exit hooks."""
+    incoming, outgoing = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # So that the judge can tell an interrupt from an exit.
+        try:
+            declaration = prepare()
+        except Exception as error:
+            send(outgoing, CannotStart(f"{type(error).__name__}: {error}"))
+            return
+        with Path(os.devnull).open("r+b") as nothing:
+            for descriptor in (0, 1, 2):
+                os.dup2(nothing.fileno(), descriptor)
+        send(outgoing, Ready(os.getpid()))
+        Server(incoming, outgoing, declaration).serve()
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    run(os.dup(0), os.dup(1), lambda: load_declaration(Path(sys.argv[1])))

@@ -1,0 +1,39 @@
+"""Whether code is running for a check or for the grader, where nobody watches it.
+
+The course's own calls ask here, and then draw nothing, save nothing and start no process.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+class Skipped(BaseException):
+    """Ends a statement that would train or draw. It is no Exception, which the notebook's code might catch."""
+
+
+@dataclass(frozen=True)
+class Mode:
+    quiet: bool = False  # Whether training and drawing are skipped altogether.
+    on_check: Callable[[str], None] = lambda name: None  # Called in the place of `lesson.check`.
+
+
+modes: list[Mode] = []
+
+
+def current() -> Mode | None:
+    return modes[-1] if modes else None
+
+
+@contextmanager
+def running(mode: Mode) -> Iterator[None]:
+    modes.append(mode)
+    try:
+        yield
+    finally:
+        modes.pop()
+
+
+def skip_if_quiet() -> None:
+    if modes and modes[-1].quiet:
+        raise Skipped
