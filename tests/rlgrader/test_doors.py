@@ -5,9 +5,11 @@ import csv
 import json
 import shutil
 import time
+from importlib import metadata
 
 import psutil
 import pytest
+from packaging.specifiers import SpecifierSet
 
 from rlgrader.samples import notebook_bytes, solved, write_submission
 from tests.support import doors
@@ -81,8 +83,24 @@ def test_otter_run_gives_the_right_score(student, shared, tmp_path):
     )
 
 
-def test_setup_installs_on_gradescopes_python(shared):
-    assert run(shared.gradescope_image() / "venv/bin/python", "--version").startswith("Python 3.10.")
+def test_setup_installs_on_the_newest_python_that_students_may_have(shared):
+    version = run(shared.gradescope_image() / "venv/bin/python", "--version")
+    minor = int(version.split(".")[1])
+    allowed = SpecifierSet(metadata.metadata("rlcourse")["Requires-Python"])
+    assert f"3.{minor}" in allowed
+    assert f"3.{minor + 1}" not in allowed
+
+
+def test_an_answer_may_use_a_newer_standard_library_than_ubuntus_on_gradescope(shared, tmp_path):
+    name, entry = "05_ppo", tmp_path / "student"
+    with_batched = {
+        "count, size = ": "import itertools; count, size = ",
+        "for start in range(0, count, size):": "for chunk in itertools.batched(order, size):",
+        "order[start : start + size]": "list(chunk)",
+    }
+    write_submission(entry, name, edited("update", with_batched, name))
+    scores = doors.through_run_autograder(shared.gradescope_image(), shared.dist(), name, entry, tmp_path)
+    assert sum(scores.values()) == 75
 
 
 def test_run_autograder_fits_gradescopes_memory_even_with_a_memory_bomb(shared, tmp_path):

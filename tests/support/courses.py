@@ -109,14 +109,19 @@ class Shared:
         return self.once(f"run-{name}", make)
 
     def gradescope_image(self):
-        """What the zip's own setup.sh leaves behind, on Gradescope's Python."""
+        """What the zip's own setup.sh leaves behind, where python3 is 3.10, as it is on Gradescope.
+
+        uv is told to use this machine's Python 3.13, where on Gradescope it downloads one.
+        """
 
         def make(folder):
             with zipfile.ZipFile(self.dist() / "gradescope" / f"{FIRST}.zip") as archive:
                 archive.extractall(folder / "source")
             (folder / "bin").mkdir()
             (folder / "bin" / "python3").symlink_to(find_python("3.10"))
+            (folder / "bin" / "python3.13").symlink_to(find_python("3.13"))
             path = os.environ["PATH"].replace(str(Path(sys.executable).parent), str(folder / "bin"))
-            run("bash", folder / "source" / "setup.sh", AUTOGRADER_ROOT=folder, PATH=path)
+            script = folder / "source" / "setup.sh"
+            run("bash", script, AUTOGRADER_ROOT=folder, PATH=path, UV_PYTHON_PREFERENCE="system")
 
         return self.once("image", make)

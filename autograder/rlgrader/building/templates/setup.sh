@@ -9,9 +9,22 @@ if ! python3 -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/de
 fi
 
 umask 022
-python3 -m venv "$root/venv"
-"$root/venv/bin/python" -m pip install --quiet --disable-pip-version-check uv
-"$root/venv/bin/uv" pip install --quiet --compile-bytecode --link-mode copy --python "$root/venv/bin/python" \
+tools="$(mktemp -d)"
+trap 'rm -rf "$tools"' EXIT
+python3 -m venv "$tools"
+"$tools/bin/python" -m pip install --quiet --disable-pip-version-check uv
+uv="$tools/bin/uv"
+
+# Grade on the newest Python that students may have, so that nothing they use is missing.
+version=3.13
+# Fetch it to a folder that every user can read. One that the image already has could be in root's home.
+export UV_PYTHON_INSTALL_DIR="$root/python" UV_PYTHON_PREFERENCE="${UV_PYTHON_PREFERENCE:-only-managed}"
+if ! "$uv" python find --system "$version" >/dev/null 2>&1; then
+    "$uv" python install --no-bin --compile-bytecode "$version"
+fi
+
+"$uv" venv --quiet --clear --python "$version" "$root/venv"
+"$uv" pip install --quiet --compile-bytecode --link-mode copy --python "$root/venv/bin/python" \
     --constraint "$root/source/constraints.txt" "$root"/source/wheels/*.whl
 
 # Without Landlock, student code runs as a separate user: it needs the environment, and must not see the answers.
