@@ -44,6 +44,8 @@ peer: install
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python build/peer
 	$(BIN)/uv pip install --quiet --python build/peer/bin/python -c constraints.txt '.[peer]'
 
+# If the test finds a pin with no wheel, add a bound under [tool.uv] in pyproject.toml.
 constraints: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate --extra dev --extra dask \
 		pyproject.toml autograder/pyproject.toml -o constraints.txt
+	$(BIN)/pytest --quiet -m slow tests/course/test_wheels.py
