@@ -15,9 +15,18 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 PIP = f'"{sys.executable}" -m pip'
-REINSTALL = "Install the course again, in a new virtual environment."
-# Both of a pair write the same files, and so break each other.
-RIVALS = {"box2d": "box2d-py", "pygame-ce": "pygame"}
+NEW_ENVIRONMENT = "Install the course again, in a new virtual environment."
+NEW_RUNTIME = (
+    "Download any files that you need, choose Runtime > Disconnect and delete runtime,"
+    " and install the course again."
+)
+# Prints the Python that Jupyter would start for a notebook.
+KERNELS_PYTHON = """
+import json, jupyter_client
+manager = jupyter_client.KernelManager(kernel_name="python3", connection_file="connection.json")
+command, _ = manager.pre_start_kernel()
+print(json.dumps(command[0]))
+"""
 
 Problems = Iterator[str]
 
@@ -29,18 +38,13 @@ def python_version() -> Problems:
 
 
 def packages() -> Problems:
-    for requirement in map(Requirement, metadata.requires("rlcourse") or []):
-        if requirement.marker is None or requirement.marker.evaluate({"extra": ""}):
-            found = version_of(requirement.name)
-            if found is None or not requirement.specifier.contains(found, prereleases=True):
-                state = "is missing" if found is None else f"{found} is too old"
-                yield f'{requirement.name} {state}. Run: {PIP} install "{requirement}"'
-    for ours, rival in RIVALS.items():
-        if version_of(ours) and version_of(rival):
-            yield (
-                f"{ours} and {rival} overwrite each other's files. Run: {PIP} uninstall {rival}"
-                f"\nand then: {PIP} install --force-reinstall {ours}"
-            )
+    for requirement in needed_by(Requirement("rlcourse")):
+        if requirement.name == "jupyterlab" and on_colab():
+            continue
+        found = version_of(requirement.name)
+        if found is None or not requirement.specifier.contains(found, prereleases=True):
+            state = "is missing" if found is None else f"{found} is too old"
+            yield f"{requirement.name} {state}. " + repair(f'Run: {PIP} install "{requirement}"')
 
 
 def arithmetic_and_plots() -> Problems:
@@ -55,10 +59,15 @@ def lander() -> Problems:
 
 
 def jupyter_kernel() -> Problems:
-    code = "from jupyter_client import KernelManager; import json; import jupyterlab"
-    found = attempt(f"{code}; print(json.dumps(KernelManager(kernel_name='python3').format_kernel_cmd()[0]))")
-    if found.returncode:
-        yield f"Jupyter does not start ({last_line(found)}). Run: {PIP} install --force-reinstall jupyterlab"
+    yield from works("ipykernel", "import ipykernel.kernelapp")
+    if not on_colab():  # Colab shows notebooks and starts their kernels itself.
+        yield from works("jupyterlab", "import jupyterlab")
+        yield from kernels_python()
+
+
+def kernels_python() -> Problems:
+    if (found := attempt(KERNELS_PYTHON)).returncode:
+        yield f"Jupyter cannot start a kernel ({last_line(found)}). {reinstall('ipykernel')}"
         return
     python = json.loads(found.stdout.splitlines()[-1])
     if (
@@ -75,7 +84,7 @@ def jupyter_kernel() -> Problems:
 def course_files() -> Problems:
     code = "from rlcourse.course import Course; assert [a.public for a in Course.installed().assignments()]"
     if (found := attempt(code)).returncode:
-        yield f"The notebooks or their checks cannot be loaded ({last_line(found)}). {REINSTALL}"
+        yield f"The notebooks or their checks cannot be loaded ({last_line(found)}). {repair(NEW_ENVIRONMENT)}"
 
 
 def this_folder() -> Problems:
@@ -111,9 +120,38 @@ def version_of(distribution: str) -> str | None:
     return next((found.version for found in metadata.distributions(name=distribution)), None)
 
 
+def on_colab() -> bool:
+    return version_of("google-colab") is not None
+
+
+def needed_by(package: Requirement) -> list[Requirement]:
+    """What an installed package, with its extras, depends on directly."""
+    lines = metadata.requires(package.name) if version_of(package.name) else None
+    return [
+        one
+        for one in map(Requirement, lines or [])
+        if one.marker is None or any(one.marker.evaluate({"extra": extra}) for extra in {"", *package.extras})
+    ]
+
+
 def works(package: str, code: str) -> Problems:
     if (found := attempt(code)).returncode:
-        yield f'{package} does not work ({last_line(found)}). Run: {PIP} install --force-reinstall "{package}"'
+        yield f"{package} does not work ({last_line(found)}). {reinstall(package)}"
+
+
+def reinstall(package: str) -> str:
+    """How to restore the files of a package and its direct dependencies, while changing no version."""
+    broken, pins = Requirement(package), {}
+    for one in [broken, *needed_by(broken)]:
+        version = version_of(one.name)
+        pins[one.name] = f'"{one.name}=={version}"' if version else f'"{one.name}{one.specifier}"'
+    command = f"{PIP} install --force-reinstall --no-deps {' '.join(pins.values())}"
+    return repair(f"Run: {command}\nIf this message stays: {NEW_ENVIRONMENT}")
+
+
+def repair(advice: str) -> str:
+    """Colab depends on its own versions of many packages. pip may replace them, and a new runtime restores them."""
+    return NEW_RUNTIME if on_colab() else advice
 
 
 def attempt(code: str, python: str = sys.executable) -> subprocess.CompletedProcess[str]:
