@@ -13,7 +13,7 @@ from rlcourse.checks.outcome import describe_error, last_line_in
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
 from rlcourse.files import unused_path, write_atomically
-from rlcourse.notebooks.execution import MANNERS, Plan
+from rlcourse.notebooks.plan import MANNERS, Plan
 from rlcourse.scoring.attempts import Finding
 from rlcourse.scoring.examination import examine
 from rlcourse.scoring.finding import find_notebook
@@ -99,12 +99,8 @@ def training_plan(found: Sequence[Finding]) -> Plan:
     """How to bring the notebook to the state in which its own training cell would find it."""
     plan = max((one.plan for one in found), key=lambda plan: MANNERS.index(plan.manner))
     last_check = max(one.cell for one in found)
-    later = (
-        number
-        for number, cell in enumerate(plan.cells)
-        if number >= last_check and "ready_to_train(" in cell.source
-    )
-    return replace(plan, last_cell=next(later, inf))
+    training = (index for index, cell in enumerate(plan.cells) if "ready_to_train(" in cell.source)
+    return replace(plan, last_cell=next((index for index in training if index >= last_check), inf))
 
 
 def keep_for_grading(run: Run, assignment: Assignment, result: TrainedResult, notebook: Path) -> str:
@@ -112,10 +108,8 @@ def keep_for_grading(run: Run, assignment: Assignment, result: TrainedResult, no
     store = ResultStore(notebook.parent, public.episode_seed)
     store.remember(Submission.from_notebook(notebook).notebook.embedded)
     store.keep(result, content)
-    verdict, path = (
-        assess(result, [content], public.episode_seed, public.points[result.name]),
-        store.path_of(result.file),
-    )
+    verdict = assess(result, [content], public.episode_seed, public.points[result.name])
+    path = store.path_of(result.file)
     if store.best(result) != content:
         return f"{verdict.headline}\nYour earlier run, {path}, is better and still counts."
     return f"{verdict.message}\nIt is now your graded result, {path}. `rlcourse submit` packs it with the notebook."

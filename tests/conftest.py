@@ -34,6 +34,15 @@ def shared(tmp_path_factory):
 
 
 @pytest.fixture
+def shown(monkeypatch, tmp_path):
+    """The panels that a lesson shows, in a folder of its own."""
+    panels = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("rlcourse.lesson.show", panels.append)
+    return panels
+
+
+@pytest.fixture
 def page():
     """A tab of a real browser. An uncaught script error is kept in `page.errors`."""
     from playwright.sync_api import sync_playwright

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from rlcourse import LunarLanderEnvironment, run_experiment
 from rlcourse.course import Assignment
 from rlcourse.files import write_atomically
+from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run
@@ -79,7 +81,12 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
         return f"{ASSIGNMENT}.zip", zipped({NOTEBOOK: notebook_bytes(cells), "results/lander.npz": result})
 
     def right_but(code: str) -> list[Cell]:
-        return [*right, Cell("code", code)]
+        """The code takes the place of the answer that it defines."""
+        name = defined_in(code)[-1]
+        return [
+            replace(cell, source=code) if cell.kind == "code" and name in defined_in(cell.source) else cell
+            for cell in right
+        ]
 
     for _ in range(ORDINARY):
         yield packed(*ordinary_work(private, lander, rng))

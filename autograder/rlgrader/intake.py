@@ -58,9 +58,8 @@ def take_in(entry: HandedIn, assignment: Assignment) -> Submission:
         chosen, *others = sorted(ranks, key=ranks.__getitem__, reverse=True)
         notes = [f"Passed over: {problem}" for problem in problems]
         if others:
-            notes.append(
-                f"Of {len(notebooks)} notebooks, {chosen.path} was graded: {why_first(ranks[chosen], ranks[others[0]])}."
-            )
+            reason = why_first(ranks[chosen], ranks[others[0]])
+            notes.append(f"Of {len(notebooks)} notebooks, {chosen.path} was graded: {reason}.")
         elif chosen.path.name != f"{assignment.name}.ipynb":
             notes.append(f"Graded {chosen.path}.")
         doubts = [

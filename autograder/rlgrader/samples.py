@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -49,11 +50,15 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def jittered(run: Run, rng: np.random.Generator, size: float) -> Run:
-    """Another agent without another training: each weight is moved by about this share of itself."""
+    """Another agent with no more training: hidden units are shuffled, and each weight moves by about this share."""
     weights = [
         {key: array * rng.normal(1, size, array.shape) for key, array in layer.items()}
         for layer in run.weights
     ]
+    for layer, following in pairwise(weights):
+        order = rng.permutation(layer["W"].shape[1])
+        layer.update(W=layer["W"][:, order], b=layer["b"][:, order])
+        following["W"] = following["W"][order]
     return replace(run, weights=weights)
 
 

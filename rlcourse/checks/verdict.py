@@ -45,9 +45,7 @@ class Verdict:
     mistake: str = ""  # The name of the known mistake that was recognised.
     explanation: str = ""  # Of that mistake, or of the reason. It is the course's text, never the student's.
     error: str = ""  # The type of the error in the first failing case, if it is one of Python's own.
-    detail: str = (
-        ""  # Values and errors, which student code can choose: only for its own run on public cases.
-    )
+    detail: str = ""  # Values and errors. Student code chooses them, so hidden cases have none.
     relies_on: tuple[str, ...] = ()  # Exercises that must pass first.
     substituted: tuple[str, ...] = ()  # Exercises whose answers were replaced by the course's.
     play: Play | None = None
@@ -87,10 +85,9 @@ class Verdict:
 
     @property
     def headline(self) -> str:
-        substitution = (
-            f"With our {listed(self.substituted)} in the place of yours: " if self.substituted else ""
-        )
-        return substitution + finding(self)
+        if self.substituted:
+            return f"With our {listed(self.substituted)} in the place of yours: {finding(self)}"
+        return finding(self)
 
     @property
     def advice(self) -> str:
@@ -167,10 +164,7 @@ def advice(verdict: Verdict) -> str:
             return verdict.explanation
         case Verdict("unfinished"):
             return f"It also relies on {earlier}."
-    # An earlier bug can give just the outputs of a known one here.
-    otherwise = (
-        f"If it still fails then: {verdict.explanation}"
-        if verdict.mistake
-        else "Your code here may well be right."
-    )
-    return f"This exercise relies on {earlier}, which must pass first. {otherwise}"
+    first = f"This exercise relies on {earlier}, which must pass first."
+    if verdict.mistake:  # An earlier bug can give just the outputs of a known one here.
+        return f"{first} If it still fails then: {verdict.explanation}"
+    return f"{first} Your code here may well be right."

@@ -6,45 +6,22 @@ Where Jupyter would stop at an error or wait for an experiment, that one stateme
 import ast
 import linecache
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from rlcourse import unattended
 from rlcourse.notebooks.names import DEFINITIONS, bound_by, defined_in
-from rlcourse.notebooks.notebook import Cell
+from rlcourse.notebooks.plan import Plan, statement_key
 from rlcourse.notebooks.restrictions import restricted
 from rlcourse.notebooks.salvage import parse_cell
 from rlcourse.notebooks.shell import new_session
 from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
 
-# "quick" skips untouched demonstrations and whatever trains or draws, "full" skips nothing, and "rescue" is
-# for a notebook that does not run as it stands.
-Manner = Literal["quick", "full", "rescue"]
-MANNERS: tuple[Manner, ...] = ("quick", "full", "rescue")
 DEMONSTRATION_SECONDS = 2.0  # However patient the plan is: it may be calling an answer that never ends.
-
-
-@dataclass(frozen=True)
-class Plan:
-    cells: tuple[Cell, ...]
-    release: tuple[Cell, ...]
-    manner: Manner = "quick"
-    seconds: float = inf  # For each statement...
-    limits: Mapping[str, float] = field(default_factory=dict)  # ...but for these, by key.
-    skipped: Mapping[str, str] = field(default_factory=dict)  # Statements that ended a process, and how.
-    last_cell: float = inf
-    test_cells: Mapping[str, str] = field(default_factory=dict)  # The code of plain tests, and their names.
-
-    def limit_of(self, statement: str) -> float:
-        return self.limits.get(statement, self.seconds)
-
-
-def statement_key(cell: int, index: int) -> str:
-    return f"{cell}.{index}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,15 +12,12 @@ from rlcourse.errors import CourseError
 from rlcourse.training.results import find_embedded
 
 MAX_BYTES = 50 * 2**20
-MAX_VALUES = (
-    3_000_000  # In the JSON, where each line of output is one. Parsing takes up to 100 bytes for each.
-)
+# In the JSON, where each line of output is one. Parsing takes up to 100 bytes for each.
+MAX_VALUES = 3_000_000
 MAX_CELLS = 5_000
 MAX_CODE = 1_000_000  # Characters.
 NEWEST_PYTHON = (3, 13)  # That the course runs on. Colab has it.
-DEMONSTRATION = (
-    "demonstration"  # The tag of a given cell that only shows something, so that grading may skip it.
-)
+DEMONSTRATION = "demonstration"  # The tag of a given cell that grading may skip.
 
 
 @dataclass(frozen=True)

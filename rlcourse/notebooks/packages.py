@@ -108,10 +108,7 @@ def only_allowed_imports(folder: Path) -> Iterator[None]:
 
 def expects_failure(caller: FrameType) -> bool:
     """Whether the import stands in a `try` block, which is there to find out whether the package exists."""
-    nodes = (
-        node
-        for root in parsed("".join(linecache.getlines(caller.f_code.co_filename)))
-        for node in ast.walk(root)
-    )
+    source = "".join(linecache.getlines(caller.f_code.co_filename))
+    nodes = (node for root in parsed(source) for node in ast.walk(root))
     blocks = (node for node in nodes if isinstance(node, ast.Try) and node.handlers)
     return any(block.lineno <= caller.f_lineno < block.handlers[0].lineno for block in blocks)

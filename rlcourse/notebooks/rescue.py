@@ -10,9 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rlcourse.notebooks.execution import Execution, Observer, Plan, Statement
+from rlcourse.notebooks.execution import Execution, Observer, Statement
 from rlcourse.notebooks.names import ASSIGNMENTS, DEFINITIONS, IMPORTS, bound_by, top_level_nodes
 from rlcourse.notebooks.notebook import Cell
+from rlcourse.notebooks.plan import Plan
 from rlcourse.notebooks.salvage import parse_cell, remember_source
 
 

@@ -84,9 +84,8 @@ def require_python(attempts: Attempts, found: Mapping[str, Finding]) -> None:
     for exercise in attempts.assignment.exercises:
         verdict = found[exercise.name].verdict
         lacks_a_name = verdict.reason == "unfinished" or verdict.error == "NameError"
-        if is_open(attempts, exercise, verdict) and VERSION_ERRORS & (
-            earlier if lacks_a_name else {verdict.error}
-        ):
+        errors = earlier if lacks_a_name else {verdict.error}
+        if is_open(attempts, exercise, verdict) and errors & VERSION_ERRORS:
             raise GraderFault(
                 f"{notebook.name} was run on Python {dotted(notebook.python)}, and `{exercise.name}` ends in an"
                 f" error that may come from this being Python {dotted(ours)}: grade it on {dotted(notebook.python)}."

@@ -10,8 +10,9 @@ from typing import Any
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.outcome import Printed, seeded_globals
-from rlcourse.notebooks.execution import Observer, Plan
+from rlcourse.notebooks.execution import Observer
 from rlcourse.notebooks.notebook import Cell
+from rlcourse.notebooks.plan import Plan
 from rlcourse.notebooks.rescue import execution_of
 from rlcourse.notebooks.shell import nothing_displayed
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rlcourse.checks.declaration import Exercise
-from rlcourse.notebooks.execution import statement_key
 from rlcourse.notebooks.names import (
     DEFINITION,
     DEFINITIONS,
@@ -23,6 +22,7 @@ from rlcourse.notebooks.names import (
     top_level_nodes,
 )
 from rlcourse.notebooks.notebook import Cell
+from rlcourse.notebooks.plan import statement_key
 from rlcourse.notebooks.salvage import parse_cell
 
 

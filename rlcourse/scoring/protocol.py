@@ -13,8 +13,8 @@ import numpy as np
 
 from rlcourse.checks.declaration import Case
 from rlcourse.checks.outcome import Outcome
-from rlcourse.notebooks.execution import Plan
 from rlcourse.notebooks.notebook import Cell
+from rlcourse.notebooks.plan import Plan
 
 MAX_MESSAGE = 16 * 2**20
 DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}

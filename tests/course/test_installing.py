@@ -18,7 +18,7 @@ import nbformat
 import pytest
 
 from rlgrader.samples import solved, write_submission
-from tests.support.courses import NAMES, ROOT, copy_course, find_python, private_of, run
+from tests.support.courses import NAMES, ROOT, copy_course, find_python, pin_seed, private_of, run
 from tests.support.docs import commands_under
 
 NAME = "03_dqn"
@@ -86,7 +86,7 @@ def a_student_works_and_is_graded(terminal, *installing_the_grader):
     course = terminal.home / "course"
     terminal(DOCTOR, f"{START} --no-launch")
     assert sorted(path.stem for path in course.glob("0*/*.ipynb")) == NAMES
-    write_submission(course / NAME, NAME, solved(private_of(NAME)))
+    write_submission(pin_seed(course / NAME), NAME, solved(private_of(NAME)))
     overview, check, train, submit = commands_under("Work", "docs/students.md")
     assert "next: " in terminal(overview)
     assert f"{NAME}: 100 / 100" in terminal(train, check, submit)
@@ -145,7 +145,7 @@ def test_every_notebook_works_in_an_empty_folder_with_only_the_package(terminal,
         notebook = nbformat.read(private_of(name).assignment.release_path, 4)
         for node, cell in zip(notebook.cells, solved(private_of(name)), strict=True):
             node.source = cell.source
-        (terminal.home / name).mkdir()
+        pin_seed(terminal.home / name)
         nbformat.write(notebook, terminal.home / name / "work.ipynb")
         terminal("jupyter execute --inplace work.ipynb", cwd=name)
         assert grader_for(name).grade_entry("student", terminal.home / name / "work.ipynb")[0].score == 100

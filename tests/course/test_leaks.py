@@ -23,7 +23,7 @@ from rlcourse.training.results import Run, embed
 from rlgrader.building.packages import build_packages
 from rlgrader.classroom.run import Options, grade_class
 from rlgrader.doors.gradescope import results_of
-from rlgrader.grader import Grader, open_grader
+from rlgrader.grader import open_grader
 from rlgrader.private import Private
 from rlgrader.samples import notebook_bytes, solved, write_submission
 from tests.support.courses import FIRST, NAMES, copy_course, private_of, run
@@ -135,11 +135,11 @@ def test_the_feedback_of_no_door_holds_a_secret(tmp_path):
 
 
 def test_a_grader_that_explained_hidden_failures_would_be_found_out(tmp_path, monkeypatch):
-    def indiscreet(grader, exercise, runner):
-        key = grader.private.hidden.keys[exercise.name]
-        return judge(exercise, key, runner.run(exercise, key.cases))
+    def indiscreet(session, exercise, hidden):
+        key = hidden.keys[exercise.name]
+        return judge(exercise, key, session.run(exercise, key.cases))
 
-    monkeypatch.setattr(Grader, "hidden_verdict", indiscreet)
+    monkeypatch.setattr("rlcourse.scoring.judge.hidden_verdict", indiscreet)
     private = Private(Course(copy_course(tmp_path / "course", only=FIRST)).assignment(FIRST))
     fail_every_hidden_case(private)
     with open_grader(private.assignment) as grader:

@@ -60,7 +60,7 @@ def verdict_of(name, cell_id, cells):
 
 @pytest.mark.parametrize(("name", "cell_id"), BLAMED)
 def test_the_solution_passes_and_the_blank_is_not_blamed(name, cell_id):
-    assert verdict_of(name, cell_id, private_of(name).source.cells).passed
+    assert verdict_of(name, cell_id, private_of(name).source.cells).status == "passed"
     assert verdict_of(name, cell_id, private_of(name).assignment.release.cells).status == "unfinished"
 
 
@@ -68,7 +68,7 @@ def test_the_solution_passes_and_the_blank_is_not_blamed(name, cell_id):
 def test_right_variants_are_not_blamed(name, cell_id):
     last_of_each = {variant.exercise: variant for variant in right_variants(name)}
     for variant in list(last_of_each.values())[-2:]:
-        assert verdict_of(name, cell_id, solved(private_of(name), variant)).passed, variant.name
+        assert verdict_of(name, cell_id, solved(private_of(name), variant)).status == "passed", variant.name
 
 
 @pytest.mark.parametrize(("name", "cell_id", "exercise", "mistake", "skill"), MISTAKES)

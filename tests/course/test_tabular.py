@@ -1,5 +1,6 @@
 """The solutions of 00, against the lesson's worked examples and against exact values from linear algebra."""
 
+from dataclasses import replace
 from itertools import product
 
 import gymnasium
@@ -23,7 +24,12 @@ START = 36
 @pytest.fixture(scope="module")
 def code():
     private = private_of("00_tabular")
-    return load_definitions(private.source.cells)
+    return load_definitions(
+        [
+            replace(cell, demonstration=False) if "def shaky" in cell.source else cell
+            for cell in private.source.cells
+        ]
+    )
 
 
 @pytest.fixture

@@ -6,23 +6,14 @@ import numpy as np
 import pytest
 
 from rlcourse import Lesson
-from rlcourse import lesson as lesson_module
 from rlcourse.errors import CourseError
 from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run, find_embedded
 from rlgrader.samples import solved
 from tests.support.courses import FIRST
-from tests.support.habits import PRIVATE, RELEASE
+from tests.support.habits import PRIVATE, RELEASE, softmax_doing
 from tests.support.uploads import result
 from tests.support.work import edited
-
-
-@pytest.fixture
-def shown(monkeypatch, tmp_path):
-    panels = []
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(lesson_module, "show", panels.append)
-    return panels
 
 
 def lesson_with(cells):
@@ -81,6 +72,18 @@ def test_rerunning_a_class_cell_is_explained(shown):
     assert "rerun its class's cell" in repr(shown[0])
 
 
+def test_a_check_stops_an_endless_loop_as_the_grader_will(shown):
+    lesson_with(softmax_doing("while True: pass")).check("softmax")
+    assert "stopped after 5 seconds. Is there an endless loop?" in repr(shown[0])
+
+
+def test_a_check_leaves_the_global_generators_as_they_were(shown):
+    lesson = lesson_with(softmax_doing("np.random.random()"))
+    np.random.seed(5)
+    lesson.check("softmax")
+    assert np.random.random() == np.random.RandomState(5).random()
+
+
 def test_an_unknown_exercise_is_refused_with_the_choices():
     with pytest.raises(CourseError, match="choose from network_init"):
         Lesson(FIRST, {}).check("sofmax")
@@ -90,7 +93,7 @@ def test_the_best_run_counts_and_no_run_is_lost(shown, shared, tmp_path):
     good = Run.from_bytes((shared.after_a_run(FIRST) / "source" / FIRST / "results/lander.npz").read_bytes())
     poor = Run.from_bytes(result())
     diverged = replace(poor, weights=[{"W": np.full((8, 4), np.nan), "b": np.zeros((1, 4))}])
-    lesson = Lesson(FIRST, {})
+    lesson = lesson_with(solved(PRIVATE))
     for run in (poor, good, poor, diverged):
         lesson.save("results", run)
 

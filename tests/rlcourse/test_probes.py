@@ -83,7 +83,9 @@ def test_nan_and_wrong_shapes_do_not_pass(spoil):
 
 
 def test_bad_luck_is_not_blamed():
-    assert verdict_on(lambda world, discount: truth(world, discount) * (world.run_seed == 2)).passed
+    assert (
+        verdict_on(lambda world, discount: truth(world, discount) * (world.run_seed == 2)).status == "passed"
+    )
 
 
 def test_a_policy_is_judged_only_where_there_is_a_choice():

@@ -12,6 +12,7 @@ from PIL import Image
 
 from rlcourse import DEFAULT, LunarLanderEnvironment, ReplayBuffer, run_experiment
 from rlcourse.checks.declaration import TrainedResult
+from rlcourse.checks.verdict import Play, Verdict
 from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.animation import record
 from rlcourse.training.evaluation import greedy_returns
@@ -111,7 +112,8 @@ def test_an_episode_becomes_a_moving_picture(short_run):
 
 @pytest.mark.parametrize(("mean", "points"), [(-50, 0), (0, 0), (75, 12), (149.9, 24), (150, 25), (300, 25)])
 def test_the_scale_is_a_straight_line_rounded_down(mean, points):
-    assert TrainedResult("results", "lander", LANDER, 25, 500, 0, 150).points(mean, 25) == points
+    play = Play(TrainedResult("results", "lander", LANDER, 25, 500, 0, 150), mean, 25)
+    assert Verdict("low return", play=play).score(25) == points
 
 
 def test_a_moving_average_starts_with_what_there_is():

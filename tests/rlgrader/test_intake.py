@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -13,10 +14,12 @@ from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run
+from rlgrader.classroom.report import needs_a_person
 from rlgrader.intake import take_in
+from tests.support.classes import result_of
 from tests.support.courses import FIRST, NAMES, private_of, run
 from tests.support.habits import PRIVATE, RELEASE
-from tests.support.uploads import NAME, SOLVED, UPLOADS, Upload, result, zipped
+from tests.support.uploads import BLANK, NAME, ONE_MISTAKE, SOLVED, UPLOADS, Upload, result, zipped
 
 
 def everything_said(grade):
@@ -44,7 +47,9 @@ import resource, sys
 from pathlib import Path
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
+from rlgrader.classroom.report import needs_a_person
 from rlgrader.intake import take_in
+from tests.support.classes import result_of
 resource.setrlimit(resource.RLIMIT_AS, (600 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 for entry in sorted(Path(sys.argv[1]).iterdir()):
@@ -152,6 +157,28 @@ def test_no_bytes_crash_the_reading_of_a_result(content):
 def test_no_damage_to_one_cell_loses_the_definitions_in_another(source):
     cells = [Cell("code", source.decode(errors="replace")), Cell("code", "def answer(): return 42")]
     assert load_definitions(cells)["answer"]() == 42
+
+
+def test_written_answers_alone_are_not_called_the_untouched_release(grader_for, tmp_path):
+    written = BLANK.replace(b"YOUR ANSWER HERE", b"Because it bootstraps.")
+    grade, _ = grader_for(FIRST).grade_entry(
+        "student", Upload({NAME: written}, 0).write(tmp_path / "student")
+    )
+    assert (grade.score, grade.notes) == (0, ())
+
+
+@pytest.mark.parametrize(
+    ("files", "doubts"),
+    [
+        ({f"a/{NAME}": SOLVED, "a/copy.ipynb": ONE_MISTAKE}, 1),
+        ({"a/copy.ipynb": ONE_MISTAKE, f"a/{NAME}": SOLVED}, 0),
+        ({f"a/{NAME}": SOLVED, "a/copy.ipynb": SOLVED}, 0),
+        ({"a/copy.ipynb": SOLVED, f"a/{NAME}": BLANK}, 0),
+    ],
+)
+def test_only_a_real_doubt_about_the_notebook_goes_to_the_report(grader_for, tmp_path, files, doubts):
+    grade, _ = grader_for(FIRST).grade_entry("student", Upload(files, 75).write(tmp_path / "student"))
+    assert len(needs_a_person(replace(result_of("1", 0), grade=grade))) == doubts
 
 
 def test_a_clean_notebook_comes_in_with_no_notes(tmp_path):

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from rlcourse.checks.cases import layers
 from rlcourse.checks.verdict import Verdict
 from rlcourse.scoring.scorer import Mark
 from rlcourse.training.results import Run
@@ -54,5 +55,8 @@ def result_of(id, score, system="Canvas", status="graded", name=None):
 
 def falling_lander():
     """It never fires, so it is quick to play."""
-    weights = [{"W": np.full((8, 4), 1e-3), "b": np.array([[1.0, 0, 0, 0]])}]
-    return Run("LunarLander-v3", weights, np.linspace(-200, 200, 50), np.arange(50))
+    weights = layers(np.random.default_rng(0), [8, 16, 4], -0.1, 0.1)
+    weights[-1]["b"] = np.array([[3.0, 0, 0, 0]])
+    weights[0]["b"] *= 30
+    curve = np.linspace(-200, 200, 50), np.arange(50)
+    return Run("LunarLander-v3", weights, *curve, algorithms=("expected-sarsa",))

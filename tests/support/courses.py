@@ -15,6 +15,7 @@ import pytest
 from nbclient import NotebookClient
 
 from rlcourse.course import Course
+from rlcourse.files import write_atomically
 from rlgrader.building.packages import build_packages
 from rlgrader.private import Private
 
@@ -58,12 +59,18 @@ def copy_course(folder, only=None):
     return folder
 
 
-def execute(path):
-    """Run a notebook from top to bottom in a real kernel, and save it. Any error fails the test."""
-    notebook = nbformat.read(path, 4)
-    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": path.parent}}).execute()
+def execute(path, folder=None, allow_errors=False):
+    """Run a notebook from top to bottom in a real kernel, and save it. By default, any error fails the test."""
+    notebook, resources = nbformat.read(path, 4), {"metadata": {"path": folder or path.parent}}
+    NotebookClient(notebook, timeout=900, allow_errors=allow_errors, resources=resources).execute()
     nbformat.write(notebook, path)
     return notebook
+
+
+def pin_seed(folder):
+    """Training there then repeats from one run of the tests to the next."""
+    write_atomically(folder / "results" / "seed.txt", b"0")
+    return folder
 
 
 def find_python(version):
@@ -102,6 +109,7 @@ class Shared:
 
         def make(folder):
             notebook = copy_course(folder, only=name) / "source" / name / f"{name}.ipynb"
+            pin_seed(notebook.parent)
             execute(notebook)
             run("rlcourse", "submit", notebook, cwd=folder)
             run("nbgrader", "generate_assignment", name, "--force", cwd=folder)

@@ -82,7 +82,13 @@ def with_loud_output(notebook):
 
 def result(weights=None, returns=(300.0,)):
     idle = [{"W": np.zeros((8, 4)), "b": np.zeros((1, 4))}]
-    return Run("LunarLander-v3", weights or idle, np.array(returns), np.arange(len(returns))).to_bytes()
+    return Run(
+        "LunarLander-v3",
+        weights or idle,
+        np.array(returns),
+        np.arange(len(returns)),
+        algorithms=("expected-sarsa",),
+    ).to_bytes()
 
 
 def npz(**arrays):
@@ -110,6 +116,9 @@ UPLOADS = {
     "zipped on Windows": Upload({"HW.ZIP": zipped({"hw\\": b"", f"hw\\{NAME}": SOLVED})}, 75),
     "blank beside solved": Upload({"work/Copy.ipynb": SOLVED, f"work/{NAME}": BLANK}, 75, "Copy.ipynb was graded"),
     "several attempts": Upload({"work/b.ipynb": ONE_MISTAKE, "work/a.ipynb": SOLVED}, 75, "a.ipynb was graded"),
+    "a broken, newer copy": Upload({f"work/{NAME}": SOLVED, f"work/{FIRST}-Copy1.ipynb": ONE_MISTAKE}, 75, "Copy1.ipynb may be the one"),
+    "a broken copy of the same time": Upload({"hw.zip": zipped({zipfile.ZipInfo(NAME): SOLVED, zipfile.ZipInfo(f"{FIRST}_old.ipynb"): ONE_MISTAKE})}, 75, "the assignment's name"),
+    "downloaded again": Upload({f"work/{NAME}": ONE_MISTAKE, f"work/{FIRST} (1).ipynb": SOLVED}, 75, "the latest"),
     "a notebook beside its older zip": Upload({"old.zip": zipped({zipfile.ZipInfo(NAME): ONE_MISTAKE}), NAME: SOLVED}, 75),
     "a damaged copy beside a good one": Upload({"work/good.ipynb": SOLVED, f"work/{NAME}": SOLVED[:900]}, 75, "cut off"),
     "untouched": Upload({NAME: BLANK}, 0, "untouched release"),

@@ -28,7 +28,7 @@ MAX_CHARACTERS = 20_000  # Of one answer.
 MIN_SHARED = 60  # Unusual runs: about five lines.
 MIN_SHARE = 0.6  # Of the unusual runs in the exercises concerned, of whoever has fewer.
 SKETCH_SIZE = 32
-NEAR = 0.002  # Of the weights' length. Runs from different seeds are about 1.4 apart.
+NEAR = 0.05  # Runs from different seeds are about 1.4 apart.
 TOKEN = re.compile(r'''\#.*|"""[^"]*"""|(\.?\w+|\S)''')
 FIXED_NAMES = frozenset([*keyword.kwlist, *dir(builtins), "self"])
 
@@ -39,7 +39,6 @@ class Sketch:
 
     result: str
     seed: object
-    length: float
     direction: np.ndarray
 
 
@@ -64,7 +63,7 @@ def traits_of(submission: Submission, assignment: Assignment) -> Traits:
         code[name] = np.array(sorted(own), np.uint32)
         seen |= own
     weights = [
-        Sketch(name, run.settings.get("seed"), *sketch_of(run))
+        Sketch(name, run.settings.get("seed"), direction_of(run))
         for name, run in trained_runs(submission, assignment)
     ]
     return Traits(code, weights)
@@ -107,38 +106,30 @@ def leads_among(traits: Mapping[str, Traits]) -> list[Lead]:
     return [*same_weights(traits, few), *same_code(traits, few)]
 
 
-def sketch_of(run: Run) -> tuple[float, np.ndarray]:
-    """The logarithm of the weights' length, and their direction in a few random dimensions, which keep distances."""
+def direction_of(run: Run) -> np.ndarray:
+    """The weights as a unit vector, projected at random onto a few dimensions, which roughly keeps distances."""
     numbers = np.concatenate([array.ravel() for layer in run.weights for array in layer.values()]).astype(
         float
     )
     with np.errstate(all="ignore"):
-        length = np.linalg.norm(numbers)
-        signed = np.random.default_rng(0).choice([-1, 1], len(numbers)) * numbers / length
-        return float(np.log(length)), np.bincount(np.arange(len(numbers)) % SKETCH_SIZE, signed, SKETCH_SIZE)
+        signed = np.random.default_rng(0).choice([-1, 1], len(numbers)) * numbers / np.linalg.norm(numbers)
+    return np.bincount(np.arange(len(numbers)) % SKETCH_SIZE, signed, SKETCH_SIZE)
 
 
 def same_weights(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:
-    """Sorted by length, so that only near neighbours are compared."""
-    sketches = [(one, name) for name, own in traits.items() for one in own.weights if np.isfinite(one.length)]
-    groups: list[tuple[Sketch, dict[str, Sketch]]] = []
-    for sketch, name in sorted(sketches, key=lambda pair: pair[0].length):
-        near = takewhile(lambda group: sketch.length - group[0].length < NEAR, reversed(groups))  # noqa: B023
-        same = (owners for first, owners in near if np.linalg.norm(first.direction - sketch.direction) < NEAR)
-        if (owners := next(same, None)) is None:
-            groups.append((sketch, owners := {}))
-        owners[name] = sketch
-    for first, owners in groups:
-        # Seed 0 was everybody's in notebooks that have no `lesson.seed`, and like code then gives like weights.
-        if len(owners) > 1 and (len(owners) <= few or first.seed != 0):
+    sketches = [(name, one) for name, own in traits.items() for one in own.weights]
+    directions = np.reshape([one.direction for _, one in sketches], (-1, SKETCH_SIZE))
+    grouped = np.zeros(len(sketches), bool)
+    for _, first in (pair for index, pair in enumerate(sketches) if not grouped[index]):
+        near = np.flatnonzero(~grouped & (np.linalg.norm(directions - first.direction, axis=1) < NEAR))
+        grouped[near] = True
+        names = tuple(dict.fromkeys(sketches[index][0] for index in near))
+        # Seed 0 is everybody's in notebooks that have no `lesson.seed`, and like code then gives like weights.
+        if len(names) > 1 and (len(names) <= few or first.seed != 0):
             what = first.result + (f", seed {first.seed}" if type(first.seed) is int else "")
-            equal = all(np.array_equal(one.direction, first.direction) for one in owners.values())
-            evidence = "Every weight is equal" if equal else f"The weights differ by less than {NEAR:.1%}"
-            yield Lead(
-                tuple(name for name in traits if name in owners),
-                "Same trained weights",
-                f"{evidence} ({what}).",
-            )
+            equal = (directions[near] == first.direction).all()
+            evidence = "Every weight is equal" if equal else f"The weights differ by less than {NEAR:.0%}"
+            yield Lead(names, "Same trained weights", f"{evidence} ({what}).")
 
 
 def same_code(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:

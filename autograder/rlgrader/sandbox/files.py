@@ -17,7 +17,7 @@ CLOSED_NAMES = ("rlgrader", "site-packages", "dist-packages")
 
 
 def make_ruleset(scratch: Path, secrets: Sequence[Path]) -> Any:
-    """Read Python and its packages; write plain files and folders in `scratch`. Returns None if the kernel has no Landlock."""
+    """Read Python and its packages; write in `scratch`. Returns None if the kernel has no Landlock."""
     from landlock import FSAccess, Ruleset
 
     try:

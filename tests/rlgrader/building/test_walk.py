@@ -33,7 +33,9 @@ def test_the_walk(tmp_path):
     author.add_the_assignment()
     assert "cell 4 (update) is a plain test" in follow(author, "Add an assignment")
     right = solved(author.private)
-    memorised = [*right, Cell("code", "def update(*_): return 1")]
+    memorised = [
+        Cell("code", "def update(*_): return 1") if "def update" in cell.source else cell for cell in right
+    ]
     students = hand_in(author, tmp_path / "first", right=right, memorised=memorised)
     assert doors.through_rlgrader(author.root, NAME, students) == {
         "right": {"update": 40},

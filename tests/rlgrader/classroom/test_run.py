@@ -21,7 +21,7 @@ from rlgrader.private import Private
 from rlgrader.samples import zipped
 from tests.support.classes import ASSIGNMENT, CANVAS, falling_lander, graded, grades_in, lay_out
 from tests.support.courses import FIRST, ROOT, run
-from tests.support.fragile import fragile_tool
+from tests.support.fragile import fragile_tool, unlucky_tool
 from tests.support.uploads import BLANK, ONE_MISTAKE, SOLVED
 
 
@@ -76,7 +76,7 @@ def test_a_kept_grade_depends_on_the_fixtures_and_on_all_of_the_submission(tmp_p
 def test_a_fault_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     students = lay_out(tmp_path / "class", {"=SUM(A1).ipynb": SOLVED})
     with monkeypatch.context() as patch:
-        patch.setattr(Grader, "verdicts", lambda *_: 1 / 0)
+        patch.setattr(Grader, "examine", lambda *_: 1 / 0)
         graded(students, tmp_path / "out")
     (row,) = csv.DictReader((tmp_path / "out" / "grades.csv").read_text("utf-8-sig").splitlines())
     assert (row["student"], row["status"], row["score"]) == ("'=SUM(A1).ipynb", "grader fault", "")
@@ -184,6 +184,11 @@ def test_dying_in_the_middle_of_any_write_loses_nothing(tmp_path, monkeypatch):
         (partial,) = out.rglob("*.partial")
         partial.rename(partial.with_name(".left.99999999.partial"))
         assert grade(out) == whole and not list(out.rglob("*.partial"))
+
+
+def test_a_job_whose_process_dies_once_is_done_again(tmp_path):
+    marks = [tmp_path / name for name in "ab"]
+    assert dict(in_parallel(unlucky_tool, marks, 2)) == dict.fromkeys(marks, "done")
 
 
 def test_a_process_that_dies_costs_only_its_own_job():

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from rlcourse.notebooks.notebook import Cell, Notebook
 from rlcourse.scoring.submission import Submission
@@ -44,8 +45,22 @@ def test_one_copied_answer_is_found_through_new_names_and_comments():
     assert leads(*work * 4) == []
 
 
-def test_the_same_weights_are_found_under_another_curve_unless_many_have_them():
+def test_the_same_weights_are_found_under_another_curve():
     run = falling_lander()
     disguised, other = replace(run, returns=np.zeros(3)), jittered(run, np.random.default_rng(0), 0.01)
     assert leads((RIGHT, run), (RIGHT, other), (RIGHT, disguised)) == [("Same trained weights", "0", "2")]
-    assert leads(*[(RIGHT, run)] * 9) == []
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-3])
+def test_a_little_noise_hides_nothing(noise):
+    run, rng = falling_lander(), np.random.default_rng(0)
+    noisy = [
+        {key: 1.1 * one + rng.normal(0, noise, one.shape) for key, one in layer.items()}
+        for layer in run.weights
+    ]
+    assert leads((RIGHT, run), (RIGHT, replace(run, weights=noisy))) == [("Same trained weights", "0", "1")]
+
+
+def test_weights_that_many_have_are_excused_only_by_seed_0():
+    assert leads(*[(RIGHT, replace(falling_lander(), settings={"seed": 0}))] * 9) == []
+    assert len(leads(*[(RIGHT, replace(falling_lander(), settings={"seed": 7}))] * 9)) == 1

@@ -1,0 +1,32 @@
+"""How a saved notebook is to be run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import inf
+from typing import Literal
+
+from rlcourse.notebooks.notebook import Cell
+
+# "quick" skips untouched demonstrations and whatever trains or draws, "full" skips nothing, and "rescue" is
+# for a notebook that does not run as it stands.
+Manner = Literal["quick", "full", "rescue"]
+MANNERS: tuple[Manner, ...] = ("quick", "full", "rescue")
+
+
+@dataclass(frozen=True)
+class Plan:
+    cells: tuple[Cell, ...]
+    release: tuple[Cell, ...]
+    manner: Manner = "quick"
+    seconds: float = inf  # For each statement...
+    limits: Mapping[str, float] = field(default_factory=dict)  # ...but for these, by key.
+    skipped: Mapping[str, str] = field(default_factory=dict)  # Statements that ended a process, and how.
+    last_cell: float = inf
+    test_cells: Mapping[str, str] = field(default_factory=dict)  # The code of plain tests, and their names.
+
+    def limit_of(self, statement: str) -> float:
+        return self.limits.get(statement, self.seconds)
+
+
+def statement_key(cell: int, index: int) -> str:
+    return f"{cell}.{index}"
