@@ -1,5 +1,6 @@
 """When two outcomes count as the same."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -20,9 +21,9 @@ def same_value(expected: Value, actual: Value | None, tolerance: float = ABSOLUT
         if expected.shape != actual.shape:
             return False
         # Most values are right, and this settles those at a fraction of the cost of `np.isclose`.
-        with np.errstate(all="ignore"):
-            near = np.abs(np.subtract(actual, expected, dtype=float)) <= tolerance
-        return bool(near.all() or close_entries(expected, actual, tolerance).all())
+        if math.dist(expected.ravel().tolist(), actual.ravel().tolist()) <= tolerance:
+            return True
+        return bool(close_entries(expected, actual, tolerance).all())
     return isinstance(expected, str) and isinstance(actual, str) and expected == actual
 
 

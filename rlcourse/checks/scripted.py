@@ -117,10 +117,10 @@ class ScriptedEnvironment(gymnasium.Env[np.ndarray, Any]):
         self.rows.append(row)
         self.late_steps += self.time >= self.length
         self.time += 1
-        terminated, truncated = (
-            (self.time == self.length and flag in self.ending) or self.time == self.length + OVERRUN
-            for flag in ("terminated", "truncated")
+        flags = {self.length: self.ending, self.length + OVERRUN: "terminated and truncated"}.get(
+            self.time, ""
         )
+        terminated, truncated = "terminated" in flags, "truncated" in flags
         return self.states[row + 1].copy(), self.rewards[row], terminated, truncated, {}
 
     def render(self) -> None:

@@ -25,12 +25,12 @@ class Shell(InteractiveShell):
 
     def parse(self, source: str) -> tuple[str, list[ast.stmt]]:
         """The file name that tracebacks give the cell, and its statements, with magics turned into Python."""
-        # IPython takes far longer to find that a cell is plain Python. One line may be a magic without its %.
-        code = source if "\n" in source.strip() and parsed(source) else self.transform_cell(source)
+        plain = parsed(source)  # IPython takes far longer to find that a cell has no magics.
+        code = source if plain else self.transform_cell(source)
         self.history_manager.store_inputs(self.execution_count, code, source)  # type: ignore[union-attr]
         file = self.compile.cache(code, self.execution_count, raw_code=source)
         self.execution_count += 1
-        return file, self.transform_ast(self.compile.ast_parse(code, file)).body
+        return file, plain or self.compile.ast_parse(code, file).body
 
     def run_statement(self, node: ast.stmt, file: str, ends_cell: bool) -> None:
         with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):

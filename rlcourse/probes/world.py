@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -101,11 +102,11 @@ class World(gymnasium.Env[np.ndarray, Any]):
 
     def wander(self, steps: int) -> Iterator[Step]:
         """What happens under random actions, with states as numbers. It is the same at every call."""
-        self.over = True
-        for start, choice, luck in np.random.default_rng(self.run_seed).random((steps, 3)).tolist():
-            if self.over:
-                self.begin(start)
-            yield self.move(int(choice * self.num_actions), luck)
+        return iter(
+            wandering(
+                tuple(map(tuple, self.table)), tuple(self.starts), self.step_limit, self.run_seed, steps
+            )
+        )
 
     def begin(self, luck: float) -> None:
         self.state, self.time, self.over = self.starts[int(luck * len(self.starts))], 0, False
@@ -121,6 +122,18 @@ class World(gymnasium.Env[np.ndarray, Any]):
         truncated = self.time == self.step_limit
         self.over = branch.terminated or truncated
         return Step(before, action, float(branch.reward), self.state, branch.terminated, bool(truncated))
+
+
+@lru_cache(maxsize=32)  # A diagnostic shows the same worlds to every patient.
+def wandering(
+    table: Sequence[Sequence[Effect]], starts: Sequence[int], step_limit: int | None, seed: int, steps: int
+) -> list[Step]:
+    world, taken = World(table, starts, step_limit, seed), []
+    for start, choice, luck in np.random.default_rng(seed).random((steps, 3)).tolist():
+        if world.over:
+            world.begin(start)
+        taken.append(world.move(int(choice * world.num_actions), luck))
+    return taken
 
 
 def require_sound(table: Any, starts: Any, step_limit: Any) -> None:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rlcourse.checks.declaration import Exercise
 from rlcourse.notebooks.names import (
@@ -50,7 +50,7 @@ class OwnCode:
 
     def mentions(self, exercise: Exercise) -> bool:
         return exercise.is_plain_test or any(
-            name.rpartition(".")[2] in self.words for name in exercise.defines
+            self.words.issuperset(name.split(".")) for name in exercise.defines
         )
 
     def redefines(self, exercise: Exercise) -> bool:
@@ -60,10 +60,8 @@ class OwnCode:
 
     @cached_property
     def reads_a_demonstration(self) -> bool:
-        shown = statements_in(code_of(cell for cell in self.release if cell.demonstration))
-        return not read_by(statements_in(self.sources)).isdisjoint(
-            name for node in shown for name in bound_by(node)
-        )
+        shown = set_by(tuple(code_of(cell for cell in self.release if cell.demonstration)))
+        return any(shown & globals_in(source) for source in self.sources)
 
     @cached_property
     def feeding_statements(self) -> set[str]:
@@ -84,6 +82,18 @@ def code_of(cells: Iterable[Cell]) -> list[str]:
 
 def statements_in(sources: Iterable[str]) -> list[ast.stmt]:
     return [node for source in sources for node in parse_cell(source, 0, {})]
+
+
+@lru_cache(maxsize=16)
+def set_by(sources: tuple[str, ...]) -> set[str]:
+    return {name for node in statements_in(sources) for name in bound_by(node)}
+
+
+def globals_in(source: str) -> set[str]:
+    try:
+        return globals_read(source)
+    except UNREADABLE:
+        return read_by(statements_in([source]))
 
 
 def read_by(nodes: Iterable[ast.AST]) -> set[str]:

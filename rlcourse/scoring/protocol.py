@@ -93,7 +93,7 @@ def receive(stream: IO[bytes]) -> Any:
 
 def encode(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return {"@": [value.ravel().tolist(), value.shape, value.dtype.kind]}
+        return {"@": [value.astype(DTYPES[value.dtype.kind]).tobytes().hex(), value.shape, value.dtype.kind]}
     if isinstance(value, np.generic):
         return value.item()
     return {"@record": type(value).__name__, **vars(value)}
@@ -104,5 +104,5 @@ def decode(node: dict[str, Any]) -> Any:
         return RECORDS[node.pop("@record")](**node)
     if "@" in node:
         numbers, shape, kind = node["@"]
-        return np.array(numbers, DTYPES[kind]).reshape(shape)
+        return np.frombuffer(bytearray.fromhex(numbers), DTYPES[kind]).reshape(shape)
     return node

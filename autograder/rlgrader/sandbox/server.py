@@ -20,6 +20,7 @@ import rlcourse
 from rlcourse.checks.declaration import Declaration
 from rlcourse.course import Course, load_declaration
 from rlcourse.errors import GraderFault
+from rlcourse.notebooks.names import parsed
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring import worker
 from rlcourse.scoring.loading import load_definitions
@@ -39,9 +40,9 @@ def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> Non
         control.send(str(reason).encode())
         return
     control.send(b"ready")
-    Course.installed()
     for name in rlcourse.__all__:
         getattr(rlcourse, name)
+    gc.set_threshold(20_000)  # Workers are too short-lived to gain by collecting often.
     threading.stack_size(THREAD_STACK)
     # A ThreadPool takes one of these locks, which need shared memory. With no other processes, a thread's will do.
     patch.object(BaseContext, "Lock", staticmethod(threading.Lock)).start()
@@ -69,6 +70,9 @@ def prepared(folder: Path, modules: tuple[str, ...]) -> Declaration:
     for module in modules:
         importlib.import_module(module)
     load_definitions([Cell("code", "import math"), Cell("code", "%time math.pi")])
+    for assignment in Course.find(folder).assignments():
+        for source in assignment.release.code if assignment.folder == folder else ():
+            parsed(source)
     return load_declaration(folder)
 
 

@@ -36,12 +36,12 @@ class ScriptedBuffer(ReplayBuffer):
         super().__init__(10_000, minibatch_size, seed=0)
         self.appended = held
         self.batches = cycle(batches)
-        self.transitions: list[tuple[Any, ...]] = []
+        self.transitions: list[list[np.ndarray]] = []
         self.sizes_when_sampled: list[int] = []
 
     def store(self, state: Any, action: Any, reward: Any, terminal: Any, next_state: Any) -> None:
         self.transitions.append(
-            tuple(np.squeeze(np.array(part)) for part in (state, action, reward, terminal, next_state))
+            [np.array(part).squeeze() for part in (state, action, reward, terminal, next_state)]
         )
         self.appended += 1
 
