@@ -29,8 +29,8 @@ from rlcourse.scoring.result_store import ResultStore
 from rlcourse.scoring.scorer import Scorer
 from rlcourse.training.environments import make_environment
 from rlcourse.training.evaluation import require_algorithm
-from rlcourse.training.progress import uninterrupted
 from rlcourse.training.results import Run, embed
+from rlcourse.training.stop_button import uninterrupted
 from rlcourse.updating.origin import Origin, advice
 
 if TYPE_CHECKING:

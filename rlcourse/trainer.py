@@ -25,8 +25,8 @@ from rlcourse.training.animation import record
 from rlcourse.training.environments import make_environment, trainable_id
 from rlcourse.training.evaluation import assess, play
 from rlcourse.training.plots import draw_curves, drawing, png, random_return
-from rlcourse.training.progress import uninterrupted
 from rlcourse.training.results import RESULTS_FOLDER, Run
+from rlcourse.training.stop_button import uninterrupted
 
 EPISODES = 20  # Played to report on a run that is not graded.
 

@@ -18,6 +18,9 @@ from rlcourse.notebooks.names import (
     top_level_nodes,
 )
 from rlcourse.notebooks.packages import Missing, is_allowed, is_own, package_of
+from rlcourse.notebooks.salvage import without_magics
+
+MAX_NESTING = 3
 
 
 @contextmanager
@@ -27,8 +30,7 @@ def without_refused_packages(namespace: dict[str, Any], folder: Path) -> Iterato
     for module in list(sys.modules.values()):
         scope = getattr(module, "__dict__", {})
         if is_own(scope.get("__file__"), folder):
-            with suppress(OSError):
-                scopes.append((scope, [Path(scope["__file__"]).read_text("utf-8-sig", "replace")]))
+            scopes.append((scope, [text_of(Path(scope["__file__"]))]))
     with ExitStack() as stack:
         for scope, sources in scopes:
             missing = {
@@ -43,25 +45,50 @@ def missing_when_grading(sources: Iterable[str], folder: Path) -> dict[str, Miss
     """The globals that this code, which has run already, got from packages that the grader refuses."""
     missing: dict[str, Missing] = {}
     callers: dict[str, Missing] = {}  # Functions that use those globals when they are called.
-    for root in (root for source in sources for root in parsed(source)):
-        for node in top_level_nodes(root):
-            if isinstance(node, IMPORTS):
-                found = dict(refused_imports(node, folder))
-            elif isinstance(node, (*ASSIGNMENTS, *DEFINITIONS)) and missing:
-                cause = first_read(evaluated_parts(node), missing | callers)
-                found = {} if cause is None else dict.fromkeys(bound_by(node), cause)
-            else:
-                continue
-            for name in bound_by(node):
-                missing.pop(name, None)
-                callers.pop(name, None)
-            missing |= found
-            if (
-                isinstance(node, ast.FunctionDef)
-                and (cause := first_read([node], missing | callers)) is not None
-            ):
-                callers[node.name] = cause
+    for node in (node for source in sources for node in nodes_run(source, folder)):
+        if isinstance(node, IMPORTS):
+            found = dict(refused_imports(node, folder))
+        elif isinstance(node, (*ASSIGNMENTS, *DEFINITIONS)) and missing:
+            cause = first_read(evaluated_parts(node), missing | callers)
+            found = {} if cause is None else dict.fromkeys(bound_by(node), cause)
+        else:
+            continue
+        for name in bound_by(node):
+            missing.pop(name, None)
+            callers.pop(name, None)
+        missing |= found
+        if isinstance(node, ast.FunctionDef) and (cause := first_read([node], missing | callers)) is not None:
+            callers[node.name] = cause
     return missing
+
+
+def nodes_run(source: str, folder: Path, depth: int = 0) -> Iterator[ast.AST]:
+    """The top-level nodes of the code, and of the code that it hands to `exec` or to a magic such as `%%time`."""
+    for node in (node for root in parsed(source) for node in top_level_nodes(root)):
+        yield node
+        if isinstance(node, ast.Call) and depth < MAX_NESTING and (inner := code_in(node, folder)):
+            yield from nodes_run(inner if parsed(inner) else without_magics(inner), folder, depth + 1)
+
+
+def code_in(call: ast.Call, folder: Path) -> str:
+    name = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+    match [name, *(getattr(argument, "value", None) for argument in call.args)]:
+        case (
+            ["run_cell_magic", "time" | "capture" | "prun", _, str(code)]
+            | ["run_line_magic", "time", str(code)]
+            | ["exec", str(code)]
+        ):
+            return code
+        case ["run_line_magic", "run", str(line)]:
+            names = (word.removesuffix(".py") for word in line.split() if not word.startswith("-"))
+            return text_of(folder / f"{next(names, '')}.py")
+    return ""
+
+
+def text_of(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text("utf-8-sig", "replace")
+    return ""
 
 
 def refused_imports(node: ast.Import | ast.ImportFrom, folder: Path) -> Iterator[tuple[str, Missing]]:

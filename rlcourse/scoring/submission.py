@@ -1,6 +1,7 @@
 """What a student hands in: a notebook, and the trained results and modules that go with it."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.names import DEFINITION
 from rlcourse.notebooks.notebook import MAX_BYTES, MAX_CODE, Notebook
+from rlcourse.notebooks.packages import PACKAGES
 from rlcourse.training.results import MAX_RESULT_BYTES, RESULTS_FOLDER
 
 MAX_CANDIDATES = 8  # Distinct copies of one trained result that are played.
@@ -64,30 +66,28 @@ def python_files(folder: Path, packages: set[str]) -> Iterator[Path]:
 
 
 def imported_words(sources: Iterable[str]) -> set[str]:
-    return {
-        word for source in sources for line in IMPORTING.findall(source) for word in re.findall(r"\w+", line)
+    """But for those of installed packages, whose place no file can take."""
+    lines = (line for source in sources for line in IMPORTING.findall(source))
+    return {word for line in lines for word in re.findall(r"\w+", line)} - {
+        *PACKAGES,
+        *sys.stdlib_module_names,
     }
 
 
 def own_modules(notebook: Notebook, files: Mapping[PurePosixPath, Callable[[int], bytes]]) -> Modules:
-    """Those of the .py files that the notebook imports, directly or not. Each is read by its function."""
-    words, modules, room = imported_words(notebook.code), dict[str, str](), MAX_CODE
-    while found := [
-        path for path in files if str(path) not in modules and path.parts[0].removesuffix(".py") in words
-    ]:
-        for path in found:
-            content = files[path](room)
-            room -= len(content)
-            if room < 0 or len(modules) == MAX_MODULES:
-                raise CourseError(
-                    f"{notebook.name} imports more than {MAX_MODULES} files of your own, or more than"
-                    f" {MAX_CODE:,} bytes: keep only the code that your answers need."
-                )
-            try:
+    """Those of the .py files that the notebook seems to import, directly or not. Each is read by its function.
+
+    It may not need one that is too large or is not text, so those are left out, and only importing them fails.
+    """
+    words, left, modules, room = imported_words(notebook.code), list(files), dict[str, str](), MAX_CODE
+    while path := next((path for path in left if path.parts[0].removesuffix(".py") in words), None):
+        left.remove(path)
+        content = files[path](room)
+        if len(content) <= room and len(modules) < MAX_MODULES:
+            with suppress(SyntaxError, ValueError, LookupError):
                 modules[str(path)] = decode_source(content)
-            except (SyntaxError, ValueError, LookupError):
-                raise CourseError(f"{path} is not text that Python can read: save it as UTF-8.") from None
-            words |= imported_words([modules[str(path)]])
+                words |= imported_words([modules[str(path)]])
+                room -= len(content)
     return tuple(sorted(modules.items()))
 
 

@@ -14,8 +14,9 @@ from rlcourse.training.environments import make_environment, sizes_of, trainable
 from rlcourse.training.evaluation import play
 from rlcourse.training.experiment import SNAPSHOTS
 from rlcourse.training.plans import Plan
-from rlcourse.training.progress import training, uninterrupted
+from rlcourse.training.progress import training
 from rlcourse.training.results import Run
+from rlcourse.training.stop_button import uninterrupted
 
 TRIAL_EPISODES = 5  # That each checkpoint plays at the end.
 TRIAL_STEPS = 500

@@ -1,13 +1,11 @@
 """What every training loop does around its episodes."""
 
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from types import FrameType
+from contextlib import contextmanager
 
 from rlcourse import unattended
+from rlcourse.training.stop_button import uninterrupted
 
 RECENT = 30  # Episodes in the progress bar's average.
 
@@ -40,37 +38,11 @@ def training(
             bar.update(min(done, length) - bar.n)
 
     # Threads only slow down matrices this small.
-    with uninterrupted() as interruptible, bar, threadpool_limits(1):
+    with uninterrupted() as stop_button, bar, threadpool_limits(1):
         try:
-            with interruptible():
+            with stop_button.working_once():
                 yield report
         except KeyboardInterrupt:
             if not keep_if_interrupted:
                 raise
             bar.write("Interrupted: keeping what was learned so far.", sys.stdout)
-
-
-@contextmanager
-def uninterrupted() -> Iterator[Callable[[], AbstractContextManager[None]]]:
-    """The stop button does nothing in this block, but for its first press inside the context that is yielded."""
-    outer, armed = signal.getsignal(signal.SIGINT), False
-
-    def on_stop(number: int, frame: FrameType | None) -> None:
-        nonlocal armed
-        if armed and callable(outer):
-            armed = False
-            outer(number, frame)
-
-    @contextmanager
-    def interruptible() -> Iterator[None]:
-        nonlocal armed
-        armed = True
-        try:
-            yield
-        finally:
-            armed = False
-
-    with ExitStack() as stack:
-        if callable(outer) and threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, on_stop))
-        yield interruptible

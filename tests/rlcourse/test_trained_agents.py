@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import nbformat
@@ -19,6 +20,7 @@ from rlcourse.scoring.submission import Submission
 from rlcourse.training import episodic
 from rlcourse.training.plans import DQN
 from rlcourse.training.results import Run
+from rlcourse.training.stop_button import GRACE_SECONDS
 from rlgrader.edits import defines_part_of
 from rlgrader.samples import solved, write_submission
 from tests.support.courses import ROOT, execute, private_of, run
@@ -128,8 +130,11 @@ def test_two_presses_of_stop_keep_what_was_learned(lesson, shown, monkeypatch, t
 
     monkeypatch.setattr(episodic, "play", lambda *given: press_stop() or play(*given))
     monkeypatch.setattr(Path, "write_bytes", lambda *given: press_stop() or write(*given))
-    lesson.save("results", train_model(lesson.answers["DeepQModel"], train, DQN, progress=False))
+    stopped = train_model(lesson.answers["DeepQModel"], train, DQN, progress=False)
+    press_stop()
+    lesson.save("results", stopped)
     assert len(Run.from_bytes((tmp_path / "results/dqn.npz").read_bytes()).returns) == 30
+    time.sleep(GRACE_SECONDS)
     with pytest.raises(KeyboardInterrupt):
         press_stop()
 

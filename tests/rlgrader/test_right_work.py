@@ -10,6 +10,7 @@ from rlcourse.errors import GraderFault
 from rlcourse.notebooks.notebook import Notebook
 from rlcourse.scoring.submission import Submission
 from tests.support.courses import private_of, slow_except
+from tests.support.habits import code
 from tests.support.kernels import passing, run_all
 from tests.support.right_work import REFUSED_WORK, RIGHT_WORK, in_epsilon_greedy
 from tests.support.work import failures, grade_cells
@@ -62,6 +63,15 @@ def test_submit_packs_the_modules_that_are_imported_and_no_others(grader_for, tm
 def test_a_module_never_takes_the_place_of_an_installed_one(grader_for, tmp_path):
     work = in_epsilon_greedy("assert wave.Wave_read", "import wave", files={"wave.py": "mine = True"})
     assert code_failures(grader_for(work.lesson), work.write(tmp_path).parent) == {}
+
+
+def test_files_that_no_answer_needs_cannot_spoil_a_submission(grader_for, tmp_path):
+    clutter = {f"numpy/part{n}.py": "" for n in range(150)} | {"data.py": "0," * 10**6}
+    work = RIGHT_WORK["a module beside the notebook"]
+    cells = [code("# It is important to keep notes and data."), *work.cells]
+    replace(work, cells=cells, files=work.files | clutter).write(tmp_path)
+    (tmp_path / "notes.py").write_bytes("é".encode("utf-16"))
+    assert code_failures(grader_for(work.lesson), tmp_path) == {}
 
 
 def test_a_passed_answer_that_is_spoilt_later_costs_nothing_further_down(grader_for):

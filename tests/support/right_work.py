@@ -142,6 +142,12 @@ REFUSED_WORK = {
     "a function from another package": (
         in_epsilon_greedy("isna(epsilon)", "from pandas import isna"), "pandas is not there"
     ),
+    "an import under a magic": (
+        in_epsilon_greedy("pd.isna(1)", "%%time\n%matplotlib inline\nimport pandas as pd"), "pandas is not there"
+    ),
+    "an import in a file that is run": (
+        in_epsilon_greedy("isna(1)", "%run -i own.py", files={"own.py": "from pandas import isna"}), "pandas is not there"
+    ),
     "an import inside the answer": (in_epsilon_greedy("import pandas; pandas.isna(1)"), "pandas is not there"),
     "another package in a module": (
         in_epsilon_greedy("own.look()", "import own", files={"own.py": "import pandas\ndef look():\n    pandas.isna(1)"}),
