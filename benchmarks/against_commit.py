@@ -16,21 +16,24 @@ from timing import measure
 
 from rlcourse.course import Course
 
-STUDENTS = 24
+STUDENTS = 48
 # Run by each side's Python. A third of the class is right, a half has one mistake, and the rest stopped half way.
 WRITE_CLASS = """
 import sys
 from pathlib import Path
 from rlcourse.course import Course
+from rlgrader.edits import defines_part_of
 from rlgrader.private import Private
 from rlgrader.samples import solved, write_submission
 
 name, folder, students = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
 private = Private(Course.installed().assignment(name))
 right, blank, mistakes = solved(private), private.assignment.release.cells, private.mistakes
+exercises = private.assignment.declaration.exercises
+left = exercises[len(exercises) // 2 :]
+unfinished = [b if any(defines_part_of(r, one) for one in left) else r for r, b in zip(right, blank)]
 for number in range(students):
     wrong = solved(private, mistakes[number * len(mistakes) // students])
-    unfinished = (*right[: len(right) // 2], *blank[len(right) // 2 :])
     cells = [right, wrong, right, wrong, unfinished, wrong][number % 6]
     write_submission(folder / f"student-{number}", name, [*cells, type(cells[0])("code", f"# {number}")])
 """

@@ -18,7 +18,8 @@ from rlcourse.notebooks.names import parsed
 
 PACKAGES = ("autograd", "gymnasium", "IPython", "joblib", "matplotlib", "numpy", "PIL", "rlcourse", "tqdm")
 PARTS_OF_MATPLOTLIB = ("mpl_toolkits", "pylab")
-COURSE = f"{Path(__file__).parents[1]}{os.sep}"
+# The course and the standard library, either of which may lie below a notebook that is in a home folder.
+INSTALLED = (f"{Path(__file__).parents[1]}{os.sep}", f"{Path(os.__file__).parent}{os.sep}")
 
 
 class PackageNotAllowed(ModuleNotFoundError):
@@ -60,7 +61,7 @@ class Missing:
 
 def is_own(file: object, folder: Path) -> bool:
     """Whether a module's file is one that the student keeps beside the notebook."""
-    if not isinstance(file, str) or "site-packages" in file or file.startswith(COURSE):
+    if not isinstance(file, str) or "site-packages" in file or file.startswith(INSTALLED):
         return False
     return os.path.abspath(file).startswith(f"{folder}{os.sep}")  # noqa: PTH100 - Every import asks, so it must be quick.
 

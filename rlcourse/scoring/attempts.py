@@ -26,6 +26,11 @@ MOMENT = 0.02  # For one that is known not to finish. What it sets at its start 
 # Shared by the slow statements that a function depends on. The other slow ones share half as much.
 PATIENCE = 20.0
 LEAST_PATIENCE = 1.0
+LOST_NAME_ERRORS = (
+    "NameError",
+    "TypeError",
+    "AttributeError",
+)  # From given code that is gone or overwritten.
 SLOW_TO_IMPORT = "matplotlib.pyplot"
 
 
@@ -129,7 +134,7 @@ class Attempts:
         return any(report.cell <= horizon for report in cut_short) or self.own_code.reads_a_demonstration
 
     def may_be_rescued(self, exercise: Exercise, verdict: Verdict, first: Session) -> bool:
-        if verdict.reason != "wrong":
+        if verdict.reason not in ("wrong", "error") or verdict.error in LOST_NAME_ERRORS:
             return not verdict.passed
         had_errors = any(report.why == "failed" for report in first.passed_over.values())
         return had_errors or verdict.hidden or self.own_code.redefines(exercise)

@@ -25,6 +25,8 @@ from rlcourse.notebooks.notebook import Cell
 from rlcourse.notebooks.plan import statement_key
 from rlcourse.notebooks.salvage import parse_cell
 
+WORD = re.compile(r'#.*|^ *"""[^"]*"""$|(\w+)', re.MULTILINE)  # Not in comments or docstrings.
+
 
 @dataclass(frozen=True)
 class OwnCode:
@@ -39,7 +41,7 @@ class OwnCode:
 
     @cached_property
     def words(self) -> set[str]:
-        return set(re.findall(r"\w+", "\n".join([*self.sources, *self.modules])))
+        return {word for source in (*self.sources, *self.modules) for word in WORD.findall(source)}
 
     @cached_property
     def extra_definitions(self) -> Counter[str]:

@@ -86,7 +86,7 @@ def send(stream: IO[bytes], message: Request | Reply) -> None:
 def receive(stream: IO[bytes]) -> Any:
     """Student code can write in the worker's name, so the fields of a reply may hold anything."""
     line = stream.readline(MAX_MESSAGE)
-    if not line:
+    if len(line) < MAX_MESSAGE and not line.endswith(b"\n"):  # The sender may die in mid-sentence.
         raise EOFError
     return json.loads(line, object_hook=decode)
 
