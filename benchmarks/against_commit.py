@@ -2,17 +2,19 @@
 
     python benchmarks/against_commit.py ../older/.venv/bin/python
 
-Each side grades notebooks made from its own release, by its own `rlgrader grade` on one core. The sides take
-turns, and the least CPU time of each counts.
+Each side grades notebooks made from its own release, by its own `rlgrader grade` on one core. The sides run
+at the same time, since a virtual machine's speed drifts by more than they differ.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
-from timing import measure
+import numpy as np
 
 from rlcourse.course import Course
 
@@ -43,21 +45,25 @@ def cpu_seconds(python: Path, name: str) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([python, "-c", WRITE_CLASS, name, "class", str(STUDENTS)], cwd=scratch, check=True)
         command = [str(python), "-m", "rlgrader", "grade", name, "class", "--out", "grades", "-j1"]
-        return measure(Path(scratch), *command).cpu
+        grader = subprocess.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(grader.pid, 0)  # Of this child alone, with its own children.
+        if status:
+            raise click.ClickException(f"{' '.join(command)} failed.")
+        return usage.ru_utime + usage.ru_stime
 
 
 @click.command()
 @click.argument("other", type=click.Path(exists=True, path_type=Path))
 @click.option("--rounds", default=3, type=click.IntRange(1))
 def main(other: Path, rounds: int) -> None:
-    totals = [0.0, 0.0]
-    for assignment in Course.installed().assignments():
-        sides = (Path(sys.executable), other.absolute())
-        times = [[cpu_seconds(python, assignment.name) for python in sides] for _ in range(rounds)]
-        here, there = map(min, zip(*times, strict=True))
-        totals = [totals[0] + here, totals[1] + there]
-        click.echo(f"{assignment.name:<20} here {here:5.2f} s, there {there:5.2f} s: {here / there:.2f}")
-    click.echo(f"{'all':<20} here {totals[0]:5.1f} s, there {totals[1]:5.1f} s: {totals[0] / totals[1]:.2f}")
+    sides, times = (Path(sys.executable), other.absolute()), {}
+    with ThreadPoolExecutor(2) as pool:
+        for name in (assignment.name for assignment in Course.installed().assignments()):
+            times[name] = np.mean(
+                [list(pool.map(cpu_seconds, sides, [name] * 2)) for _ in range(rounds)], axis=0
+            )
+    for name, (here, there) in {**times, "all": np.sum(list(times.values()), axis=0)}.items():
+        click.echo(f"{name:<20} here {here:5.1f} s, there {there:5.1f} s: {here / there:.2f}")
 
 
 if __name__ == "__main__":
