@@ -144,10 +144,8 @@ class Listing:
             with open_file() as file:
                 content = file.read(min(limit, self.bytes_left) + 1)
         except Exception as error:  # Encrypted, cut off or unreadable.
-            if isinstance(error, OSError) and error.errno not in (
-                None,
-                errno.EINVAL,
-            ):  # A damaged zip can give that.
+            # A damaged zip can give EINVAL. The system's other errors are not the student's doing.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise GraderFault(f"{path} cannot be read here: {error.strerror}.") from None
             raise refusal(f"has a file that cannot be unpacked ({path})") from None
         self.bytes_left -= len(content)

@@ -26,11 +26,8 @@ MOMENT = 0.02  # For one that is known not to finish. What it sets at its start 
 # Shared by the slow statements that a function depends on. The other slow ones share half as much.
 PATIENCE = 20.0
 LEAST_PATIENCE = 1.0
-LOST_NAME_ERRORS = (
-    "NameError",
-    "TypeError",
-    "AttributeError",
-)  # From given code that is gone or overwritten.
+# From given code that is gone or overwritten.
+LOST_NAME_ERRORS = ("NameError", "TypeError", "AttributeError")
 SLOW_TO_IMPORT = "matplotlib.pyplot"
 
 

@@ -74,14 +74,8 @@ def read_grade(path: Path) -> Grade | None:
     except (FileNotFoundError, ValueError):  # A power cut can leave even a renamed file empty.
         return None
     marks = (Mark(**{**mark, "verdict": Verdict.from_json(mark["verdict"])}) for mark in fields["marks"])
-    return Grade(
-        **{
-            **fields,
-            "marks": tuple(marks),
-            "notes": tuple(fields["notes"]),
-            "doubts": tuple(fields["doubts"]),
-        }
-    )
+    remarks = {name: tuple(fields[name]) for name in ("notes", "doubts")}
+    return Grade(**{**fields, **remarks, "marks": tuple(marks)})
 
 
 def write_grade(path: Path, grade: Grade) -> None:

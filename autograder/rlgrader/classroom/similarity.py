@@ -108,9 +108,8 @@ def leads_among(traits: Mapping[str, Traits]) -> list[Lead]:
 
 def direction_of(run: Run) -> np.ndarray:
     """The weights as a unit vector, projected at random onto a few dimensions, which roughly keeps distances."""
-    numbers = np.concatenate([array.ravel() for layer in run.weights for array in layer.values()]).astype(
-        float
-    )
+    arrays = [array.ravel() for layer in run.weights for array in layer.values()]
+    numbers = np.concatenate(arrays, dtype=float)
     with np.errstate(all="ignore"):
         signed = np.random.default_rng(0).choice([-1, 1], len(numbers)) * numbers / np.linalg.norm(numbers)
     return np.bincount(np.arange(len(numbers)) % SKETCH_SIZE, signed, SKETCH_SIZE)

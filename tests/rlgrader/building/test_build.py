@@ -67,6 +67,7 @@ SLIPS = {
     "declared twice": (lambda author: author.replace(DECLARATION, "(TRACK,)", "(TRACK, TRACK)"), "track is declared twice"),
     "a need that is not declared": (lambda author: author.replace(DECLARATION, "shown=", "needs=('update',), shown="), "track needs update"),
     "no points": (lambda author: author.change_cell("track", lambda cell: cell.metadata.nbgrader.pop("points")), "cell 6 (track) is graded but has no points"),
+    "an answer that grading would skip": (lambda author: author.change_cell("track-answer", lambda cell: cell.metadata.update(tags=["demonstration"])), "cell 5 (track-answer) is an answer or a test"),
     "a solution under its markers": (rewriting("track-answer", END, "", BEGIN, BEGIN + END + "\n"), "cell 5 (track-answer) has nothing between"),
     "a solution above its markers": (rewriting("track-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "cell 5 (track-answer) has its solution outside"),
     "a plain test's solution above its markers": (rewriting("update-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "the release passes cell 4 (update)"),
