@@ -8,7 +8,7 @@ from rlcourse.course import Assignment
 from rlcourse.scoring.submission import Submission
 from rlgrader.classroom.entries import Entry
 from rlgrader.classroom.pages import render
-from rlgrader.classroom.similarity import answer_cells, trained_runs
+from rlgrader.classroom.similarity import answer_code, trained_runs
 from rlgrader.grade import Grade
 from rlgrader.written import text_of, written_answers
 
@@ -34,7 +34,7 @@ def feedback_pages(
         "assignment": assignment.name,
         "entry": entry,
         "grade": grade,
-        "code": answer_cells(cells, assignment),
+        "code": answer_code(cells, assignment),
         "written": {name: text_of(answer) for name, answer in written_answers(assignment, cells).items()},
         "curves": curves,
     }

@@ -58,8 +58,8 @@ class Lead:
 def traits_of(submission: Submission, assignment: Assignment) -> Traits:
     seen = set(template_runs(assignment))
     code = {}
-    for name, cell in answer_cells(submission.notebook.cells, assignment).items():
-        own = runs_in(cell.source[:MAX_CHARACTERS]) - seen
+    for name, source in answer_code(submission.notebook.cells, assignment).items():
+        own = runs_in(source[:MAX_CHARACTERS]) - seen
         code[name] = np.array(sorted(own), np.uint32)
         seen |= own
     weights = [
@@ -69,12 +69,14 @@ def traits_of(submission: Submission, assignment: Assignment) -> Traits:
     return Traits(code, weights)
 
 
-def answer_cells(cells: Sequence[Cell], assignment: Assignment) -> dict[str, Cell]:
-    """The last cell that the student wrote for each exercise."""
+def answer_code(cells: Sequence[Cell], assignment: Assignment) -> dict[str, str]:
+    """All the cells that the student wrote for each exercise, since any of them may be the one that was graded."""
     released = {cell.source for cell in assignment.release.cells}
     written = [cell for cell in cells if cell.source not in released]
-    exercises = assignment.declaration.exercises
-    return {one.name: cell for one in exercises for cell in written if defines_part_of(cell, one)}
+    return {
+        one.name: "\n\n".join(cell.source for cell in written if defines_part_of(cell, one))
+        for one in assignment.declaration.exercises
+    }
 
 
 def trained_runs(submission: Submission, assignment: Assignment) -> Iterator[tuple[str, Run]]:

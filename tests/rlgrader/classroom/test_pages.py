@@ -74,11 +74,19 @@ def test_a_feedback_page_stands_alone_and_names_nobody_else(out, page, tmp_path)
 
 
 def test_whatever_a_student_writes_stays_text(page, tmp_path):
-    cells = [Cell(c.kind, SCRIPT, c.id) if c.id == "frozen" else c for c in solved(private_of(FIRST))]
-    cells.append(Cell("code", f"def softmax(*_):\n    raise ValueError('{SCRIPT}')"))
+    written = {"frozen": SCRIPT, "softmax-answer": f"def softmax(*_):\n    raise ValueError('{SCRIPT}')"}
+    cells = [Cell(c.kind, written.get(c.id, c.source), c.id) for c in solved(private_of(FIRST))]
     graded(lay_out(tmp_path / "class", {f"{SCRIPT}.ipynb": notebook_bytes(cells)}), tmp_path / "out")
     for path in (tmp_path / "out").rglob("*.html"):
         show(page, path)
         expect(page.locator("body")).to_contain_text(SCRIPT)
         assert page.locator("img").count() == 0
     expect(page.locator("#softmax")).to_contain_text(f"ValueError: {SCRIPT}")
+
+
+def test_feedback_shows_the_graded_answer_beside_a_later_version(page, tmp_path):
+    cells = [*solved(private_of(FIRST)), Cell("code", "def softmax(*_):\n    return 'naive'")]
+    graded(lay_out(tmp_path / "class", {"student.ipynb": notebook_bytes(cells)}), tmp_path / "out")
+    show(page, next((tmp_path / "out" / "feedback").glob("*.html")))
+    expect(page.locator("#softmax")).to_contain_text("np.exp")
+    expect(page.locator("#softmax")).to_contain_text("'naive'")
