@@ -38,8 +38,8 @@ def submit(notebook: str | Path) -> Path:
         for name, result in submission.results:
             if name in wanted:
                 archive.writestr(f"{RESULTS_FOLDER}/{name}.npz", result)
-        for name, text in submission.modules:
-            archive.writestr(name, text)
+        for name, module in submission.modules:
+            archive.writestr(name, module)
 
     # The name to hand in stays the same; whatever had it before may be the only copy of something.
     target = path.with_name(f"{assignment.name}.zip")

@@ -32,9 +32,8 @@ class Cell:
 class Notebook:
     name: str
     cells: tuple[Cell, ...]
-    embedded: tuple[
-        tuple[str, bytes], ...
-    ] = ()  # Trained results in the outputs, last first: name and content.
+    # Trained results in the outputs, last first: name and content.
+    embedded: tuple[tuple[str, bytes], ...] = ()
     python: tuple[int, int] | None = None  # The version that last ran it.
 
     @property

@@ -7,6 +7,7 @@ nothing and waits longer, and the third is the rescue. A later attempt can only 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib.util import decode_source
 from math import inf
 
 from rlcourse.checks.declaration import Exercise
@@ -53,7 +54,8 @@ class Attempts:
 
     def __post_init__(self) -> None:
         cells, release = self.submission.notebook.cells, self.assignment.release.cells
-        self.own_code = OwnCode(cells, release, [text for _, text in self.submission.modules])
+        modules = [decode_source(content) for _, content in self.submission.modules]
+        self.own_code = OwnCode(cells, release, modules)
         tests = {cell.source: cell.id for cell in release if cell.id in self.assignment.public.plain_tests}
         self.quick = Plan(cells, release, "quick", QUICK_SECONDS, test_cells=tests)
 

@@ -23,7 +23,7 @@ DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
 @dataclass(frozen=True)
 class Job:
     plan: Plan
-    modules: Mapping[str, str]  # The student's own files: path and text.
+    modules: Mapping[str, bytes]  # The student's own files, by path.
     references: Mapping[str, str]  # Code to stand in for these definitions while cases run.
 
 
@@ -94,6 +94,8 @@ def receive(stream: IO[bytes]) -> Any:
 def encode(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return {"@": [value.astype(DTYPES[value.dtype.kind]).tobytes().hex(), value.shape, value.dtype.kind]}
+    if isinstance(value, bytes):
+        return {"@bytes": value.hex()}
     if isinstance(value, np.generic):
         return value.item()
     return {"@record": type(value).__name__, **vars(value)}
@@ -102,6 +104,8 @@ def encode(value: Any) -> Any:
 def decode(node: dict[str, Any]) -> Any:
     if "@record" in node:
         return RECORDS[node.pop("@record")](**node)
+    if "@bytes" in node:
+        return bytes.fromhex(node["@bytes"])
     if "@" in node:
         numbers, shape, kind = node["@"]
         return np.frombuffer(bytearray.fromhex(numbers), DTYPES[kind]).reshape(shape)

@@ -12,11 +12,11 @@ MAX_ENTRIES = 2_000
 SPARE_BYTES = 2**20
 
 
-def move_in(folder: Path, modules: Mapping[str, str]) -> None:
+def move_in(folder: Path, modules: Mapping[str, bytes]) -> None:
     """Write the student's modules there. They can be imported, but never in the place of an installed one."""
-    for name, text in modules.items():
+    for name, content in modules.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
+        (folder / name).write_bytes(content)
     sys.path[:] = [*(entry for entry in sys.path if Path(entry).resolve() != folder), str(folder)]
 
 

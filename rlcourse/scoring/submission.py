@@ -22,7 +22,7 @@ MAX_PACKAGE_DEPTH = 4
 # The statement, or a line that can import or run a file in some other way.
 IMPORTING = re.compile(r"^.*(?:import|%run|%load|sys\.path|exec\().*$(?:(?<=[(,\\])\n.*)*", re.MULTILINE)
 
-Modules = tuple[tuple[str, str], ...]  # The path from the notebook's folder, and the text.
+Modules = tuple[tuple[str, bytes], ...]  # The path from the notebook's folder, and the content.
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,14 @@ def own_modules(notebook: Notebook, files: Mapping[PurePosixPath, Callable[[int]
 
     It may not need one that is too large or is not text, so those are left out, and only importing them fails.
     """
-    words, left, modules, room = imported_words(notebook.code), list(files), dict[str, str](), MAX_CODE
+    words, left, modules, room = imported_words(notebook.code), list(files), dict[str, bytes](), MAX_CODE
     while path := next((path for path in left if path.parts[0].removesuffix(".py") in words), None):
         left.remove(path)
         content = files[path](room)
         if len(content) <= room and len(modules) < MAX_MODULES:
             with suppress(SyntaxError, ValueError, LookupError):
-                modules[str(path)] = decode_source(content)
-                words |= imported_words([modules[str(path)]])
+                words |= imported_words([decode_source(content)])
+                modules[str(path)] = content
                 room -= len(content)
     return tuple(sorted(modules.items()))
 

@@ -47,9 +47,7 @@ import resource, sys
 from pathlib import Path
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
-from rlgrader.classroom.report import needs_a_person
 from rlgrader.intake import take_in
-from tests.support.classes import result_of
 resource.setrlimit(resource.RLIMIT_AS, (600 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 for entry in sorted(Path(sys.argv[1]).iterdir()):

@@ -60,6 +60,13 @@ def test_submit_packs_the_modules_that_are_imported_and_no_others(grader_for, tm
     assert (grade.score, sorted(dict(submission.modules))) == (100, sorted(work.files))
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk", "utf-8"])
+def test_a_module_is_packed_and_graded_in_the_encoding_that_it_declares(grader_for, encoding, tmp_path):
+    work = in_epsilon_greedy("assert helpers.WORD == '“café”'", "import helpers")
+    (tmp_path / "helpers.py").write_text(f"# coding: {encoding}\nWORD = '“café”'", encoding)
+    assert code_failures(grader_for(work.lesson), handing_in.submit(work.write(tmp_path))) == {}
+
+
 def test_a_module_never_takes_the_place_of_an_installed_one(grader_for, tmp_path):
     work = in_epsilon_greedy("assert wave.Wave_read", "import wave", files={"wave.py": "mine = True"})
     assert code_failures(grader_for(work.lesson), work.write(tmp_path).parent) == {}
