@@ -11,9 +11,9 @@ from lander import bare_step_seconds
 from timing import report, timed
 from waits import CHECK_SECONDS, COURSE
 
-from rlcourse import CLASSIC, DEFAULT, animate
+from rlcourse import CLASSIC, DEFAULT, Lesson, animate
 from rlcourse.scoring.loading import load_definitions
-from rlcourse.training.evaluation import assess, greedy_returns
+from rlcourse.training.evaluation import greedy_returns
 from rlcourse.training.plots import plot_result
 from rlgrader.curves import FIRST_SEED, RECIPES, trainer
 from rlgrader.private import Private
@@ -25,15 +25,17 @@ PEER_PYTHON = Path(os.environ.get("PEER_PYTHON", HERE.parent / "build" / "peer" 
 def runs() -> None:
     """Each graded result with its default settings: training it, checking it, plotting it and animating it."""
     for assignment in COURSE.assignments():
-        declaration, public = assignment.declaration, assignment.public
+        declaration = assignment.declaration
         results = {result.name: result for result in declaration.results}
+        answers = load_definitions(Private(assignment).source.cells)
+        lesson = Lesson(assignment.name, answers.namespace)
         for algorithm in declaration.algorithms:
-            answers = load_definitions(Private(assignment).source.cells)
             for result in (results[name] for name in (algorithm.result, *algorithm.other_results)):
                 run, cost = timed(algorithm.train, answers, result.env_id, FIRST_SEED)
                 report(f"train {algorithm.name} on {result.env_id}", cost, f"{run.steps[-1]:,} steps")
-                points = public.points[result.name]
-                _, cost = timed(assess, result, [run.to_bytes()], public.episode_seed, points)
+                lesson.store.remember([(result.file, run.to_bytes())])
+                verdict, cost = timed(lesson.verdict, result.name)
+                assert verdict.play, verdict.message
                 report("  check the result", cost, "OVER" * (cost.cpu > CHECK_SECONDS))
                 report("  plot", timed(plot_result, run)[1])
                 report("  animate", timed(animate, run)[1])

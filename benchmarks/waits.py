@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from timing import measure, report, timed
 
 from rlcourse import Lesson
 from rlcourse.course import Course
+from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring.loading import load_definitions
 from rlgrader.private import Private
 from rlgrader.samples import solved, write_submission
@@ -63,9 +65,27 @@ def saved_notebooks() -> None:
         large["cells"] += [{**cell, "source": f"x{number} = {number}"} for number in range(1000)]
         (folder / "large.ipynb").write_text(json.dumps(large), "utf-8")
         notebooks["01 with 1,000 more cells, 40 MB"] = folder / "large.ipynb"
+        for what, cells in with_experiments().items():
+            notebooks[f"00 with ten experiments {what}"] = write_submission(
+                folder / what, "00_tabular", cells
+            )
         for what, path in notebooks.items():
             code = f"import rlcourse.cli; rlcourse.check({str(path)!r})"
             report(f"rlcourse check {what}", measure(folder, "python", "-c", code))
+
+
+def with_experiments() -> dict[str, list[Cell]]:
+    right = list(solved(Private(COURSE.assignment("00"))))
+    wrong = [
+        replace(cell, source=cell.source.replace("    best = ", "    epsilon **= 2\n    best = "))
+        for cell in right
+    ]
+    endless = [Cell("code", "while True:\n    sum(range(100))")] * 10
+    return {
+        "at the end": right + endless,
+        "at the top": endless + right,
+        "above an unknown mistake": endless + wrong,
+    }
 
 
 def builds() -> None:
