@@ -32,6 +32,7 @@ class Recipe:
     runs: int
     env_id: str = "LunarLander-v3"
     grid: Mapping[str, list[Any]] = field(default_factory=dict)  # Fields of the settings to vary.
+    shown_in: str = ""  # The assignment that they are released with, if it is not the one that they are made from.
 
 
 class RandomAgent(BaseAgent):
@@ -59,7 +60,7 @@ land = partial(run_experiment, LunarLanderEnvironment)
 STUDY_GRID = {"tau": [0.3, 1.0, 3.0, 10.0], "step_size": [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032]}
 RECIPES = {
     RANDOM: Recipe("01", (), partial(land, RandomAgent), CLASSIC, 10),
-    "study": Recipe("01", ("Agent",), land, STUDY, 10, grid=STUDY_GRID),
+    "study": Recipe("01", ("Agent",), land, STUDY, 10, grid=STUDY_GRID, shown_in="02"),
     "classic": Recipe("01", ("Agent",), land, CLASSIC, 10),
     "lander": Recipe("01", ("Agent",), land, replace(DEFAULT, episodes=3000), 30),
     "dqn": Recipe("03", ("DeepQModel", "train"), train_model, DQN, 30, DQN.env_id),

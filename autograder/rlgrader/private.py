@@ -11,6 +11,7 @@ from rlcourse.checks.fixtures import Fixtures
 from rlcourse.course import Assignment, Course, import_path
 from rlcourse.errors import CourseError
 from rlgrader.edits import Convention, Mistake
+from rlgrader.policy import Policy
 from rlgrader.source import Source
 
 PACKAGE = Path(__file__).resolve().parent
@@ -59,6 +60,12 @@ class Private:
         return Source.read(self.source_path)
 
     @cached_property
+    def question_points(self) -> dict[str, float]:
+        """What each written answer is worth under the course's policy."""
+        notebook = self.source if self.source_path else Source.read(self.assignment.release_path)
+        return Policy.of(self.assignment.course).written_points(self.assignment.name, notebook.question_points)
+
+    @cached_property
     def seed(self) -> str:
         return self.seed_path.read_text("utf-8-sig", "replace").strip()
 
@@ -84,7 +91,7 @@ class Private:
             for folder in (self.assignment.folder, self.folder)
             for path in sorted(folder.glob("*.py"))
         ]
-        parts = [code, tests, source.points, source.manual_points, files, self.seed]
+        parts = [code, tests, source.points, float(sum(source.question_points.values())), files, self.seed]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
     @cached_property

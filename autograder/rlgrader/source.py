@@ -52,15 +52,17 @@ class Source:
         return {role["grade_id"]: float(role["points"]) for role in self.roles if is_test(role)}
 
     @property
-    def manual_points(self) -> float:
-        manual = (
-            role for role in self.roles if role.get("task") or (role.get("grade") and role.get("solution"))
-        )
-        return float(sum(role["points"] for role in manual))
+    def question_points(self) -> dict[str, float]:
+        """Of the cells that a person marks."""
+        return {role["grade_id"]: float(role["points"]) for role in self.roles if is_question(role)}
 
 
 def is_test(role: dict[str, Any]) -> bool:
     return bool(role.get("grade")) and not role.get("solution")
+
+
+def is_question(role: dict[str, Any]) -> bool:
+    return bool(role.get("task") or (role.get("grade") and role.get("solution")))
 
 
 def solution_regions(answer: str) -> list[str]:

@@ -52,7 +52,7 @@ def make_fixtures(private: Private, keys: Mapping[str, tuple[Key, Key]]) -> tupl
     hidden = Fixtures(
         private.fingerprint(),
         source.points,
-        source.manual_points,
+        float(sum(private.question_points.values())),
         hidden_keys,
         plain,
         episode_seed=entropy(private.seed) % 2**30,

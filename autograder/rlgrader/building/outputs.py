@@ -19,6 +19,7 @@ from rlgrader.building.fixtures import make_fixtures, make_keys
 from rlgrader.building.ledger import Ledger, digest
 from rlgrader.building.packages import build_packages, package_paths, refuse_unfit
 from rlgrader.building.slips import refuse_slips
+from rlgrader.policy import FILE, Policy
 from rlgrader.private import Private, sources
 
 
@@ -27,7 +28,8 @@ def build_course(course: Course, names: Sequence[str], check: bool) -> Iterator[
     chosen, root = sources(course, names), course.root
     assert root is not None
     ledger = Ledger(root)
-    inputs = {one: digest(filter(None, [one.source_path])) for one in chosen}
+    policy = Policy.of(course)
+    inputs = {one: f"{digest(filter(None, [one.source_path]))} {one.question_points}" for one in chosen}
     changed = [one for one in chosen if not ledger.holds(one.assignment.name, inputs[one], outputs_of(one))]
     stale = stale_outputs(course, changed) if changed else {}
     if check:
@@ -44,15 +46,18 @@ def build_course(course: Course, names: Sequence[str], check: bool) -> Iterator[
         ledger.record(private.assignment.name, inputs[private], outputs_of(private))
         yield from advice_on_plain_tests(private)
 
-    released = [Private(assignment) for assignment in course.assignments()]
-    packed = [*course.releases.glob("*/*.ipynb"), *(one.source_path for one in released if one.source_path)]
-    contents = digest([*packed, *(path for one in released for path in outputs_of(one))])
+    built = [Private(assignment) for assignment in course.assignments()]
+    packed = [*course.releases.glob("*/*.ipynb"), *(one.source_path for one in built if one.source_path)]
+    contents = f"{digest([*packed, *(path for one in built for path in outputs_of(one))])} {policy.released}"
     if not ledger.holds("dist/", contents, package_paths(root)):
         refuse_unfit(course)
         yield from (f"wrote {path.relative_to(root)}" for path in build_packages(root))
         ledger.record("dist/", contents, package_paths(root))
     elif not stale:
         yield "Everything is up to date."
+    if names or policy.released is not None:
+        held = ", ".join(one.name for one in course.assignments() if policy.releases(one.name))
+        yield f"The kit holds {held or 'no assignment'}. `released`, in {FILE}, decides that."
 
 
 def outputs_of(private: Private) -> list[Path]:

@@ -2,18 +2,21 @@
 
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
+from rlcourse.sweeps.reference import RANDOM, reference_path
 from rlcourse.updating.origin import Origin
+from rlgrader.policy import Policy
 from rlgrader.private import Private
 
 TEMPLATES = files("rlgrader.building") / "templates"
@@ -27,8 +30,10 @@ def package_paths(root: Path) -> list[Path]:
 
 
 def refuse_unfit(course: Course) -> None:
-    """Every package holds every released assignment, whichever were built just now."""
+    """The packages hold other assignments besides those that were built just now."""
     assignments = course.assignments()
+    for name in set(Policy.of(course).released or ()) - {one.name for one in assignments}:
+        raise CourseError(f"{name} is released, but has not been built: run `rlgrader build {name}`.")
     for stray in sorted(set(course.releases.glob("*/*.ipynb")) - {one.release_path for one in assignments}):
         raise CourseError(f"{stray} would reach students, and may hold answers: move it out of release/.")
     for assignment in assignments:
@@ -50,7 +55,7 @@ def build_packages(root: Path) -> list[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         student, grader = (build_wheel(project, Path(scratch)) for project in (root, root / "autograder"))
         constraints = {"constraints.txt": (root / "constraints.txt").read_bytes()}
-        archives = {kit_path: kit(course, student) | constraints}
+        archives = {kit_path: kit(course, student, Path(scratch) / "released") | constraints}
         wheels = {f"wheels/{wheel.name}": wheel.read_bytes() for wheel in (student, grader)}
         for assignment, path in zip(course.assignments(), zip_paths, strict=True):
             archives[path] = otter_files(assignment, Path(scratch)) | wheels | constraints
@@ -74,15 +79,43 @@ def template(name: str, **values: str) -> bytes:
     return text.encode()
 
 
-def kit(course: Course, wheel: Path) -> dict[str, bytes]:
-    notebooks = {
-        f"{one.name}/{one.release_path.name}": one.release_path.read_bytes() for one in course.assignments()
-    }
+def kit(course: Course, wheel: Path, scratch: Path) -> dict[str, bytes]:
+    """It has no notebook that could be worked in, so unzipping the next kit over it overwrites no work."""
+    policy = Policy.of(course)
+    released = [one for one in course.assignments() if policy.releases(one.name)]
+    if released != course.assignments():
+        wheel = build_wheel(copy_of_released(course, released, scratch), scratch)
+    notebooks = {one.release_path.name: one.release_path.read_bytes() for one in released}
     texts = {
         name: template(name, wheel=wheel.name)
         for name in ("README.md", "environment.yml", "requirements.txt")
     }
-    return {**texts, wheel.name: wheel.read_bytes(), **notebooks}
+    return {**texts, wheel.name: wheel.read_bytes(), "notebooks-for-colab.zip": zipped(notebooks)}
+
+
+def copy_of_released(course: Course, released: Sequence[Assignment], folder: Path) -> Path:
+    """The students' project, without the notebooks, cases and reference curves of the other assignments."""
+    from rlgrader.curves import RECIPES
+
+    assert course.root is not None
+    numbers = {one.name.split("_")[0] for one in released}
+    held_back = {path for path in (course.package / "assignments").iterdir() if path.is_dir()}
+    held_back |= set(course.releases.iterdir())
+    held_back -= {path for one in released for path in (one.folder, one.release_path.parent)}
+    held_back |= {
+        reference_path(course, name)
+        for name, recipe in RECIPES.items()
+        if name != RANDOM and (recipe.shown_in or recipe.assignment) not in numbers
+    }
+
+    def left_out(parent: str, names: list[str]) -> list[str]:
+        return [name for name in names if name == "__pycache__" or Path(parent, name) in held_back]
+
+    for part in (course.package, course.releases, course.assets):
+        shutil.copytree(part, folder / part.name, ignore=left_out)
+    for name in ("pyproject.toml", "LICENSE"):
+        shutil.copy(course.root / name, folder)
+    return folder
 
 
 def otter_files(assignment: Assignment, scratch: Path) -> dict[str, bytes]:

@@ -4,10 +4,21 @@ import json
 from pathlib import Path
 from typing import Any
 
+from nbformat import NotebookNode
 from nbgrader.api import Comment, Grade, MissingEntry
 from nbgrader.preprocessors import SaveCells
 
 from rlcourse.files import unused_path, write_atomically
+from rlgrader.private import Private
+
+
+def with_question_points(notebook: NotebookNode, private: Private) -> NotebookNode:
+    """Give the written answers the points that the course's policy does."""
+    for role in (cell.metadata.get("nbgrader", {}) for cell in notebook.cells):
+        points = private.question_points.get(role.get("grade_id"))
+        if points not in (None, role.get("points")):
+            role["points"] = points
+    return notebook
 
 
 class SaveChangedCells(SaveCells):

@@ -13,7 +13,7 @@ from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell, cell_id
 from rlcourse.updating.origin import marked
 from rlgrader.building.slips import refuse_slips
-from rlgrader.doors.nbgrader_cells import SaveChangedCells
+from rlgrader.doors.nbgrader_cells import SaveChangedCells, with_question_points
 from rlgrader.private import Private
 
 KEPT_METADATA = ("nbgrader", "deletable", "editable", "tags")
@@ -38,6 +38,13 @@ class ClearRunState(NbGraderPreprocessor):
         return notebook, resources
 
 
+class SetQuestionPoints(NbGraderPreprocessor):
+    def preprocess(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        course = Course.find(Path(resources["metadata"]["path"]))
+        private = Private(Assignment(course, resources["nbgrader"]["assignment"]))
+        return with_question_points(notebook, private), resources
+
+
 class RecordOrigin(NbGraderPreprocessor):
     """Writes into the finished release what lets it be told from other releases, and updated."""
 
@@ -60,7 +67,7 @@ class CourseGenerateAssignment(GenerateAssignment):
         }
         if ClearRunState not in self.preprocessors:
             stock = [SaveChangedCells if one is SaveCells else one for one in self.preprocessors]
-            self.preprocessors = [ClearRunState, *stock, RecordOrigin, ComputeChecksums]
+            self.preprocessors = [ClearRunState, SetQuestionPoints, *stock, RecordOrigin, ComputeChecksums]
         try:
             for folder in self.assignments:
                 refuse_slips(Private(Assignment(Course.find(Path(self.coursedir.root)), Path(folder).name)))
