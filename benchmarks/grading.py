@@ -7,6 +7,7 @@ CPU time includes every child process. Memory is the largest sum of their reside
 """
 
 import base64
+import io
 import json
 import re
 import shutil
@@ -18,7 +19,9 @@ from pathlib import Path
 import click
 import nbformat
 import numpy as np
+from marking import time_marking
 from nbgrader.api import Gradebook
+from PIL import Image
 from timing import Cost, measure
 
 from rlcourse.course import Course
@@ -116,9 +119,13 @@ def write_download(path: Path, size: int, lander: Run) -> None:
         for number in range(size):
             cells, run = ordinary_work(PRIVATE, lander, rng)
             own = [
-                replace(c, source=f"{c.source}\n# {number}") if c.id.endswith("answer") else c for c in cells
+                replace(c, source=f"{c.source}\n# {number}") if c.id in PRIVATE.source.answers else c
+                for c in cells
             ]
-            notebook, result = json.loads(notebook_bytes(own)), run.to_bytes()
+            plot = io.BytesIO()
+            Image.fromarray(rng.integers(256, size=(100, 100, 3), dtype=np.uint8)).save(plot, "png")
+            notebook = json.loads(notebook_bytes(own, {"corridor-picture": plot.getvalue()}))
+            result = run.to_bytes()
             data = {"image/png": picture, "text/html": embed("lander", result)}
             experiment = next(cell for cell in notebook["cells"] if cell["id"] == "experiment")
             experiment["outputs"] = [{"output_type": "display_data", "metadata": {}, "data": data}]
@@ -156,7 +163,7 @@ def peers(lander: Run, students: int) -> None:
 @click.argument("sizes", nargs=-1, type=click.IntRange(2), required=True)
 @click.pass_obj
 def classes(lander: Run, sizes: tuple[int, ...]) -> None:
-    """Whole classes on all cores, with mistakes and trained results; and then again, with nothing changed."""
+    """Whole classes on all cores, with mistakes and trained results; again, with nothing changed; and marking them."""
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
@@ -168,6 +175,7 @@ def classes(lander: Run, sizes: tuple[int, ...]) -> None:
                     f"{size:>5} {label:<6} {cost.cpu:6.1f} s of CPU ({cost.cpu / size:.3f} each), {cost.wall:6.1f} s"
                     f" of wall time, {cost.megabytes:4.0f} MB, mean score {mean:.1f}"
                 )
+            time_marking(folder, size)
 
 
 if __name__ == "__main__":

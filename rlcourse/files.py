@@ -5,12 +5,18 @@ from itertools import count
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Leave either the old file or the whole new one, whenever the process is killed."""
+def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
+    """Leave either the old file or the whole new one, whenever the process is killed.
+
+    A `durable` write takes longer, and does so after a power cut too.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         partial.write_bytes(content)
+        if durable:
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

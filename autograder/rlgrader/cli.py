@@ -1,6 +1,7 @@
 """The `rlgrader` command."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -53,17 +54,36 @@ def curves(names: tuple[str, ...], workers: int | None, scheduler: str | None) -
         click.echo(make_curves(Course.find(), name, workers=workers, scheduler=scheduler))
 
 
+def gradebook_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option(
+            "--gradebook",
+            type=Path,
+            metavar="FILE",
+            help="A new export of the gradebook, to make the import from.",
+        ),
+        click.option("--column", metavar="TITLE", help="The gradebook's column to fill in, by title or id."),
+        click.option("--ids", type=Path, metavar="FILE", help="A table of `student` and `gradebook_id`."),
+        click.option(
+            "--overwrite", is_flag=True, help="Replace numbers in the gradebook that did not come from here."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @main.command()
 @click.argument("assignment")
 @click.argument("path", type=Path)
 @click.option(
     "--out", type=Path, required=True, metavar="DIR", help="Where grades, feedback and the report go."
 )
+@gradebook_options
 @click.option(
-    "--gradebook", type=Path, metavar="FILE", help="Fill in a copy of this Canvas or Moodle export."
+    "--student", metavar="ID", help="PATH is this student's work, and replaces what they handed in."
 )
-@click.option("--column", metavar="TITLE", help="The Canvas column to fill in, by title or id.")
-@click.option("--overwrite", is_flag=True, help="Replace marks in the gradebook that did not come from here.")
+@click.option("--fresh", is_flag=True, help="Forget the students of earlier runs. Marks and overrides stay.")
 @click.option(
     "--groups", type=Path, metavar="FILE", help="A table of `group` and `id`, or Canvas's group export."
 )
@@ -71,7 +91,7 @@ def curves(names: tuple[str, ...], workers: int | None, scheduler: str | None) -
     "--due",
     type=click.DateTime(["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M%z"]),
     metavar="TIME",
-    help="Mark later work as late: '2030-03-01 23:59' in local time, or '2030-03-01 23:59-08:00'.",
+    help="The due date, if course.toml has none: '2030-03-01 23:59', or '2030-03-01 23:59-08:00'.",
 )
 @click.option(
     "--jobs", "-j", type=click.IntRange(1), help="How many to grade at once. Default: one for each core."
@@ -80,32 +100,62 @@ def curves(names: tuple[str, ...], workers: int | None, scheduler: str | None) -
     "--trusted", is_flag=True, help="Where student code cannot be confined, run it with your own rights."
 )
 def grade(assignment: str, path: Path, out: Path, **options: Any) -> None:
-    """Grade PATH: a Canvas, Moodle, Gradescope or nbgrader download, a folder of students, or one notebook.
+    """Grade PATH: a learning platform's download, nbgrader's submitted/, a folder of students, or one notebook.
 
     Run it again after an interruption, a fix or a late submission: only what changed is graded.
     """
     from rlgrader.classroom.run import Options, grade_class
-    from rlgrader.classroom.summary import summary
+    from rlgrader.classroom.summary import student_lines, summary
 
-    finished = grade_class(Course.find().assignment(assignment), path, out, Options(**options))
-    for line in summary(finished):
+    published = grade_class(Course.find().assignment(assignment), path, out, Options(**options))
+    click.echo("\n".join([*student_lines(published.results), *summary(published)]))
+    sys.exit(any(result.record.status == "grader fault" for result in published.results))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=Path)
+@gradebook_options
+def finalise(folder: Path, **options: Any) -> None:
+    """Bring new marks, overrides, extensions and rules into every output of DIR. No code is graded.
+
+    DIR is the --out of `rlgrader grade`. Given the folder that holds those, it does them all, and writes term.csv.
+    """
+    from rlgrader.classroom.publishing import GradebookOptions
+    from rlgrader.classroom.term import finalise_folder
+
+    for line in finalise_folder(Course.find(), folder, GradebookOptions(**options)):
         click.echo(line)
-    sys.exit(any(result.grade.status == "grader fault" for result in finished.results))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=Path)
+@click.option("--marker", required=True, metavar="NAME", help="Your marks go to DIR/marks/NAME.csv.")
+@click.option("--question", "-q", "questions", multiple=True, help="Mark only this question. Repeatable.")
+@click.option("--part", metavar="K/N", help="Mark only the Kth of N shares of the class, such as 2/6.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any that is free.")
+@click.option("--no-browser", is_flag=True, help="Print the page's address, but do not open it.")
+def mark(
+    folder: Path, marker: str, questions: tuple[str, ...], part: str | None, port: int, no_browser: bool
+) -> None:
+    """Mark the written answers in DIR, the --out of `rlgrader grade`, in your browser."""
+    from rlgrader.classroom.marking.marker import Marker
+    from rlgrader.classroom.marking.server import serve
+
+    serve(Marker(folder, marker, questions, part), port, not no_browser, click.echo)
 
 
 @main.command()
 @click.option(
     "--out", type=Path, required=True, metavar="DIR", help="Where the sample class and its grades go."
 )
-@click.pass_context
-def demo(context: click.Context, out: Path) -> None:
-    """Train a lander with the first assignment's solution, make up a class, and grade it."""
-    from rlgrader.demo import ASSIGNMENT, train_lander, write_sample_class
+def demo(out: Path) -> None:
+    """Train a lander with the first assignment's solution, make up a class, and grade and mark it."""
+    from rlgrader.classroom.summary import student_lines, summary
+    from rlgrader.demo import ASSIGNMENT, about_decisions, grade_sample_class, train_lander
 
     assignment = Course.find().assignment(ASSIGNMENT)
     click.echo("Training a lander for the sample class...")
-    download, gradebook = write_sample_class(assignment, train_lander(assignment), out)
-    # Its hostile submissions do no harm even where they cannot be confined.
-    context.invoke(
-        grade, assignment=ASSIGNMENT, path=download, out=out / "grades", gradebook=gradebook, trusted=True
+    published = grade_sample_class(assignment, train_lander(assignment), out)
+    click.echo(
+        "\n".join([*student_lines(published.results), *about_decisions(published), *summary(published)])
     )

@@ -32,7 +32,9 @@ class Recipe:
     runs: int
     env_id: str = "LunarLander-v3"
     grid: Mapping[str, list[Any]] = field(default_factory=dict)  # Fields of the settings to vary.
-    shown_in: str = ""  # The assignment that they are released with, if it is not the one that they are made from.
+    shown_in: str = (
+        ""  # The assignment that they are released with, if it is not the one that they are made from.
+    )
 
 
 class RandomAgent(BaseAgent):

@@ -1,8 +1,12 @@
-"""A made-up class for the first assignment, as Canvas would deliver it: a zip of submissions and a gradebook."""
+"""A made-up class for the first assignment, as Canvas would deliver it: a zip of submissions and a gradebook.
+
+Two made-up markers have marked most of its written answers, and one dispute has been settled.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +17,17 @@ from rlcourse.files import write_atomically
 from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring.loading import load_definitions
+from rlcourse.training.plots import draw_curves, drawing, png
 from rlcourse.training.results import Run
+from rlgrader.classroom.decisions import MARK_COLUMNS, MARKS, OVERRIDE_COLUMNS, OVERRIDES
+from rlgrader.classroom.outputs import FEEDBACK
+from rlgrader.classroom.publishing import Published
+from rlgrader.classroom.run import Options, grade_class
 from rlgrader.classroom.tables import csv_bytes
 from rlgrader.edits import Mistake, defines_part_of
+from rlgrader.policy import FILE
 from rlgrader.private import Private
-from rlgrader.samples import jittered, notebook_bytes, solved, zipped
+from rlgrader.samples import jittered, notebook_bytes, reworded, solved, zipped
 
 ASSIGNMENT = "01_expected_sarsa"
 NOTEBOOK = f"{ASSIGNMENT}.ipynb"
@@ -31,6 +41,28 @@ POPULAR = {
     "sum for mean": 0.1,
 }
 LATE = (5, 17)
+POLICY = f"format = 1\n\n[assignments.{ASSIGNMENT}]\nwritten = {{ frozen = 6, truncation = 4 }}\n"
+UNMARKED, DISPUTE = (9, 23), 3
+# For each question: an answer, the points that it gets, and the marker's comment.
+ANSWERS = {
+    "frozen": [
+        (
+            r"Its target is $r + \gamma Q^-(s')$, and news moves one room a refresh. Faster, but less stable.",
+            6,
+            "",
+        ),
+        (
+            r"The frozen $Q^-$ of room 2 is still 0, so $\delta = 0$. Refreshing more often would be faster.",
+            3,
+            "Say what the risk is.",
+        ),
+        ("The step size is too small.", 0, "Look at what room 1's target is made from."),
+    ],
+    "truncation": [
+        ("Just $r$, as if it had *no future*. With no clock, one state gets two targets.", 4, ""),
+        ("The reward alone, which is too low.", 2, "Why does the missing clock matter?"),
+    ],
+}
 
 BY_HAND = """
 def softmax(action_values, tau=1.0):
@@ -58,6 +90,36 @@ def train_lander(assignment: Assignment) -> Run:
     )
 
 
+def grade_sample_class(assignment: Assignment, lander: Run, folder: Path) -> Published:
+    download, gradebook = write_sample_class(assignment, lander, folder)
+    write_atomically(folder / FILE, POLICY.encode())
+    out, numbers = folder / "grades", range(1, ORDINARY + 8)  # Up to the unfinished work.
+    for marker, question in enumerate(ANSWERS, 1):
+        marks = [(1000 + n, question, *answer_of(n, question)[1:]) for n in numbers if n not in UNMARKED]
+        write_atomically(out / MARKS / f"marker-{marker}.csv", csv_bytes([MARK_COLUMNS[:4], *marks]))
+    dispute = (
+        1000 + DISPUTE,
+        "results",
+        25,
+        "The lander was trained in the lab session, and its file was lost.",
+    )
+    write_atomically(out / OVERRIDES, csv_bytes([OVERRIDE_COLUMNS, dispute]))
+    # Its hostile submissions do no harm even where they cannot be confined.
+    return grade_class(assignment, download, out, Options(gradebook, fresh=True, trusted=True))
+
+
+def about_decisions(published: Published) -> Iterator[str]:
+    result = next(one for one in published.results if one.student.id == str(1000 + DISPUTE))
+    item = result.final.items["frozen"]
+    yield f"A marked answer: {result.student.name} has {item.score:g} of {item.max_score:g}. {item.comment}"
+    yield f"An override:     {result.final.items['results'].change}"
+    yield f"Both are in {published.out / FEEDBACK / result.student.page}\n"
+
+
+def answer_of(number: int, question: str) -> tuple[str, int, str]:
+    return ANSWERS[question][(number + 1) % len(ANSWERS[question])]
+
+
 def write_sample_class(assignment: Assignment, lander: Run, folder: Path) -> tuple[Path, Path]:
     """Return the download and the gradebook. The last student on the roster hands in nothing."""
     files = {}
@@ -75,10 +137,23 @@ def write_sample_class(assignment: Assignment, lander: Run, folder: Path) -> tup
 
 def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
     rng, assignment, right = np.random.default_rng(0), private.assignment, solved(private)
+    numbers = count(1)
+    with drawing() as (canvas, axes):
+        draw_curves(axes, {"your agent": lander})
+        pictures = {"learning-curve": png(canvas)}
+
+    def notebook(cells: Sequence[Cell]) -> bytes:
+        number = next(numbers)
+        texts = {question: answer_of(number, question)[0] for question in ANSWERS}
+        texts["exploration"] = (
+            "Softmax tries the close call often and the crash never, and it depends on the scale."
+        )
+        own = [replace(cell, source=texts.get(cell.id, cell.source)) for cell in reworded(cells, "my_")]
+        return notebook_bytes(own, pictures)
 
     def packed(cells: Sequence[Cell], run: Run | None = None) -> tuple[str, bytes]:
         result = (run or jittered(lander, rng, 0.01)).to_bytes()
-        return f"{ASSIGNMENT}.zip", zipped({NOTEBOOK: notebook_bytes(cells), "results/lander.npz": result})
+        return f"{ASSIGNMENT}.zip", zipped({NOTEBOOK: notebook(cells), "results/lander.npz": result})
 
     def right_but(code: str) -> list[Cell]:
         """The code takes the place of the answer that it defines."""
@@ -88,8 +163,9 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
             for cell in right
         ]
 
-    for _ in range(ORDINARY):
-        yield packed(*ordinary_work(private, lander, rng))
+    for number in range(1, ORDINARY + 1):
+        cells, run = ordinary_work(private, lander, rng)
+        yield (NOTEBOOK, notebook(cells)) if number == DISPUTE else packed(cells, run)
 
     # Two with one answer between them, and two with one lander.
     yield packed(right_but(BY_HAND.format(row="row", odds="odds")))
@@ -102,11 +178,11 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
         left = assignment.declaration.exercises[done:]
         pairs = zip(right, assignment.release.cells, strict=True)
         cells = [blank if any(defines_part_of(cell, one) for one in left) else cell for cell, blank in pairs]
-        yield NOTEBOOK, notebook_bytes(cells)
+        yield NOTEBOOK, notebook(cells)
     yield NOTEBOOK, assignment.release_path.read_bytes()
     yield (
         "hw (1).ipynb.json",
-        notebook_bytes([Cell("code", "!pip install gym\nprint(oops"), *reversed(right)]),
+        notebook([Cell("code", "!pip install gym\nprint(oops"), *reversed(right)]),
     )
     yield NOTEBOOK, notebook_bytes(right)[:9000]
     yield "homework.pdf", b"%PDF-1.7"
@@ -115,7 +191,7 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
     for code in (*HOSTILE, memorised(assignment), peeking(private)):
         yield packed(right_but(code))
     yield "homework.zip", zipped({f"../../{NOTEBOOK}": notebook_bytes(right)})
-    yield "=SUM(A1)<script>.ipynb", notebook_bytes(right)
+    yield "=SUM(A1)<script>.ipynb", notebook_bytes(right)  # The source notebook itself.
 
 
 def ordinary_work(private: Private, lander: Run, rng: np.random.Generator) -> tuple[Sequence[Cell], Run]:

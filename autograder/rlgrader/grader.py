@@ -16,7 +16,7 @@ from rlcourse.scoring.scorer import Mark, Scorer
 from rlcourse.scoring.submission import Submission, identify
 from rlcourse.updating.cells import as_of
 from rlcourse.updating.origin import unmarked
-from rlgrader.grade import Grade, Status, waiting_note
+from rlgrader.grade import Grade, Status
 from rlgrader.intake import take_in
 from rlgrader.private import Private
 from rlgrader.sandbox.launcher import open_launcher
@@ -55,8 +55,6 @@ class Grader:
         notes = [*submission.notes, *submission.doubts]
         if not any(mark.score for mark in marks):
             notes += self.why_nothing(submission.notebook)
-        if hidden.manual_points:
-            notes.append(waiting_note(hidden.manual_points))
         max_score = sum(hidden.points.values())
         return Grade(
             student, "graded", max_score, tuple(marks), tuple(notes), hidden.manual_points, submission.doubts

@@ -45,10 +45,13 @@ class Policy:
     written: dict[str, float | dict[str, float]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, course: Course) -> "Policy":
-        """A course that was installed from wheels has no folder, so its file is looked for in the current one."""
-        path = (course.root or Path()) / FILE
-        if not path.exists():
+    def of(cls, course: Course, grades: Path | None = None) -> "Policy":
+        """The nearest file in or above a folder of `grades`, and failing that the course folder's."""
+        folders = [grades.resolve(), *grades.resolve().parents] if grades else []
+        path = next(
+            (folder / FILE for folder in (*folders, course.root) if folder and (folder / FILE).exists()), None
+        )
+        if path is None:
             return cls()
         try:
             return cls.read(path.read_text("utf-8-sig"), course)

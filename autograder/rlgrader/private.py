@@ -61,9 +61,12 @@ class Private:
 
     @cached_property
     def question_points(self) -> dict[str, float]:
-        """What each written answer is worth under the course's policy."""
+        """What each written answer is worth under the policy in the course folder."""
+        return self.points_under(Policy.of(self.assignment.course))
+
+    def points_under(self, policy: Policy) -> dict[str, float]:
         notebook = self.source if self.source_path else Source.read(self.assignment.release_path)
-        return Policy.of(self.assignment.course).written_points(self.assignment.name, notebook.question_points)
+        return policy.written_points(self.assignment.name, notebook.question_points)
 
     @cached_property
     def seed(self) -> str:

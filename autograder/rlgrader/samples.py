@@ -1,5 +1,7 @@
 """Sample submissions, made from a source notebook: for the demo, and for trying out a course."""
 
+import ast
+import base64
 import io
 import json
 import zipfile
@@ -16,6 +18,7 @@ from rlcourse.notebooks.notebook import Cell
 from rlcourse.training.results import Run
 from rlgrader.edits import Convention, Mistake, apply_edits
 from rlgrader.private import Private
+from rlgrader.source import SOLUTION_REGION
 
 
 def solved(private: Private, *changes: Mistake | Convention) -> tuple[Cell, ...]:
@@ -28,11 +31,37 @@ def solved(private: Private, *changes: Mistake | Convention) -> tuple[Cell, ...]
     return cells
 
 
-def notebook_bytes(cells: Sequence[Cell]) -> bytes:
-    unrun: dict[str, object] = {"outputs": [], "execution_count": None}
+def reworded(cells: Sequence[Cell], prefix: str) -> list[Cell]:
+    """Solved cells as a student might have them: no markers or comments, and other names for local variables."""
+
+    def reword(source: str) -> str:
+        tree = ast.parse(source)
+        for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
+            names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+            local = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+            local -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+            for node in (node for node in names if node.id in local):
+                node.id = prefix + node.id
+        return ast.unparse(tree)
+
+    return [replace(c, source=reword(c.source)) if SOLUTION_REGION.search(c.source) else c for c in cells]
+
+
+def notebook_bytes(cells: Sequence[Cell], pictures: Mapping[str, bytes] | None = None) -> bytes:
+    """`pictures` has a PNG for the output of some cells, by their ids."""
+    outputs = {
+        id: [
+            {
+                "output_type": "display_data",
+                "metadata": {},
+                "data": {"image/png": base64.b64encode(png).decode()},
+            }
+        ]
+        for id, png in (pictures or {}).items()
+    }
     nodes = [
         {"cell_type": cell.kind, "id": cell.id or f"cell-{index}", "metadata": {}, "source": cell.source}
-        | (unrun if cell.kind == "code" else {})
+        | ({"outputs": outputs.get(cell.id, []), "execution_count": None} if cell.kind == "code" else {})
         for index, cell in enumerate(cells)
     ]
     metadata = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}

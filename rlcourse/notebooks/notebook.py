@@ -5,7 +5,7 @@ nbformat is not used: it takes a second to import, and refuses files whose code 
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rlcourse.errors import CourseError
@@ -18,6 +18,7 @@ MAX_CELLS = 5_000
 MAX_CODE = 1_000_000  # Characters.
 NEWEST_PYTHON = (3, 13)  # That the course runs on. Colab has it.
 DEMONSTRATION = "demonstration"  # The tag of a given cell that grading may skip.
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,20 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Picture:
+    cell: int  # The place of the cell that shows it.
+    type: str
+    content: str  # As the notebook has it: SVG as text, and the others in base64.
+
+
+@dataclass(frozen=True)
 class Notebook:
     name: str
     cells: tuple[Cell, ...]
     # Trained results in the outputs, last first: name and content.
     embedded: tuple[tuple[str, bytes], ...] = ()
     python: tuple[int, int] | None = None  # The version that last ran it.
+    pictures: tuple[Picture, ...] = field(default=(), compare=False, repr=False)  # No score depends on them.
 
     @property
     def code(self) -> list[str]:
@@ -66,7 +75,8 @@ class Notebook:
                 f"{name} {what_is_wrong(content)}: save the notebook again as .ipynb."
             ) from None
         embedded = tuple(dict.fromkeys(found for node in reversed(nodes) for found in embedded_in(node)))
-        notebook = cls(name, cells, embedded, python_of(root))
+        pictures = tuple(picture for index, node in enumerate(nodes) for picture in pictures_in(node, index))
+        notebook = cls(name, cells, embedded, python_of(root), pictures)
         if sum(map(len, notebook.code)) > MAX_CODE:
             raise CourseError(f"{name} has over {MAX_CODE:,} characters of code: delete pasted data from it.")
         return notebook
@@ -98,11 +108,21 @@ def python_of(root: dict[str, Any]) -> tuple[int, int] | None:
     return None if lookup(root, "metadata", "colab") is None else NEWEST_PYTHON  # Colab records no version.
 
 
+def shown_by(node: dict[str, Any], kind: str) -> list[str]:
+    """A cell's outputs and attachments of one media type."""
+    outputs, attachments = node.get("outputs"), node.get("attachments")
+    bundles = [lookup(output, "data") for output in outputs] if isinstance(outputs, list) else []
+    bundles += attachments.values() if isinstance(attachments, dict) else []
+    found = (lookup(bundle, kind) for bundle in bundles)
+    return ["".join(map(str, one)) if isinstance(one, list) else str(one) for one in found if one]
+
+
 def embedded_in(node: dict[str, Any]) -> list[tuple[str, bytes]]:
-    outputs = node.get("outputs")
-    pages = [lookup(output, "data", "text/html") for output in outputs] if isinstance(outputs, list) else []
-    html = ("".join(map(str, page)) if isinstance(page, list) else str(page) for page in pages if page)
-    return [found for page in html for found in find_embedded(page)][::-1]
+    return [found for page in shown_by(node, "text/html") for found in find_embedded(page)][::-1]
+
+
+def pictures_in(node: dict[str, Any], index: int) -> list[Picture]:
+    return [Picture(index, kind, content) for kind in PICTURE_TYPES for content in shown_by(node, kind)]
 
 
 def what_is_wrong(content: bytes) -> str:

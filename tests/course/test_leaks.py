@@ -21,6 +21,7 @@ from rlcourse.files import write_atomically
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.training.results import Run, embed
 from rlgrader.building.packages import build_packages
+from rlgrader.classroom.cache import read_grade
 from rlgrader.classroom.run import Options, grade_class
 from rlgrader.doors.gradescope import results_of
 from rlgrader.grader import open_grader
@@ -119,9 +120,11 @@ def test_the_feedback_of_no_door_holds_a_secret(tmp_path):
 
     for name in NAMES:
         out = tmp_path / f"{name}-grades"
-        for result in grade_class(Course(course).assignment(name), tmp_path / name, out, Options()).results:
+        results = grade_class(Course(course).assignment(name), tmp_path / name, out, Options()).results
+        grades = {grade.student: grade for grade in map(read_grade, out.glob(".cache/*.json"))}
+        for result in results:
             student = result.student.name
-            (out / "results.json").write_text(json.dumps(results_of(result.grade)))
+            (out / "results.json").write_text(json.dumps(results_of(grades[student])))
             pages = [
                 course / "feedback" / student / name / f"{name}.html",
                 out / "feedback" / result.student.page,

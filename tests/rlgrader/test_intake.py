@@ -4,7 +4,6 @@ import io
 import json
 import zipfile
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -14,9 +13,8 @@ from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring.loading import load_definitions
 from rlcourse.training.results import Run
-from rlgrader.classroom.report import needs_a_person
+from rlgrader.classroom.records import concerns_about
 from rlgrader.intake import take_in
-from tests.support.classes import result_of
 from tests.support.courses import FIRST, NAMES, private_of, run
 from tests.support.habits import PRIVATE, RELEASE
 from tests.support.uploads import BLANK, NAME, ONE_MISTAKE, SOLVED, UPLOADS, Upload, result, zipped
@@ -176,7 +174,7 @@ def test_written_answers_alone_are_not_called_the_untouched_release(grader_for, 
 )
 def test_only_a_real_doubt_about_the_notebook_goes_to_the_report(grader_for, tmp_path, files, doubts):
     grade, _ = grader_for(FIRST).grade_entry("student", Upload(files, 75).write(tmp_path / "student"))
-    assert len(needs_a_person(replace(result_of("1", 0), grade=grade))) == doubts
+    assert len(list(concerns_about(grade))) == doubts
 
 
 def test_a_clean_notebook_comes_in_with_no_notes(tmp_path):

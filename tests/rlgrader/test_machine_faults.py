@@ -103,9 +103,9 @@ def test_a_full_disk_is_a_fault_and_is_not_kept_as_a_grade(tmp_path, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=0))
         (result,) = graded(students, tmp_path / "out").results
-    assert (result.grade.status, result.grade.score) == ("grader fault", None)
+    assert (result.record.status, result.final.score) == ("grader fault", None)
     assert result.grade.notes[0].endswith("is full.")
-    assert graded(students, tmp_path / "out").results[0].grade.score == 75
+    assert graded(students, tmp_path / "out").results[0].final.score == 75
 
 
 def test_a_full_disk_under_the_outputs_is_one_sentence(tmp_path, monkeypatch):

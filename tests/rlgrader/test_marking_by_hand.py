@@ -1,5 +1,6 @@
 """Written answers, marks given by a person, and lateness: in a course whose instructor uses all three."""
 
+import csv
 import json
 import os
 import shutil
@@ -15,16 +16,17 @@ from playwright.sync_api import expect
 
 from rlcourse.course import Course
 from rlcourse.notebooks.notebook import Cell
+from rlgrader.classroom.cache import read_grade
 from rlgrader.classroom.run import Options, grade_class
 from rlgrader.classroom.summary import summary
 from rlgrader.doors.gradescope import results_of
 from rlgrader.samples import notebook_bytes
-from tests.support.classes import falling_lander, lay_out
+from tests.support.classes import Folder, falling_lander, grades_in, lay_out
 from tests.support.courses import FIRST, copy_course, run
 from tests.support.uploads import NAME, SOLVED
 from tests.support.work import edited
 
-ANSWER = "A frozen copy holds the target still. <img src=x onerror=alert(1)>"
+ANSWER = "A frozen copy holds the target still, if $p < 0.3$ and a & b. <img src=x onerror=alert(1)>"
 HELPER = "def my_own_helper():\n    return 42"
 
 
@@ -88,7 +90,7 @@ def test_the_marker_sees_the_work_and_their_marks_survive_a_regrade(course, form
         address = f"{formgrader}/submissions/{submission.notebooks[0].id}/"
     page.goto(address)
     for text in (ANSWER, "np.exp(shifted)", "my_own_helper", "Graded hw (1).ipynb"):
-        expect(page.locator("main")).to_contain_text(text)
+        expect(page.locator("main")).to_contain_text(text)  # It passes over spaces of no width.
     expect(page.locator("main")).not_to_contain_text("wait to be marked")
     assert page.locator("img[src=x]").count() == 0
     page.wait_for_load_state("networkidle")
@@ -102,9 +104,9 @@ def test_the_marker_sees_the_work_and_their_marks_survive_a_regrade(course, form
     page.goto(f"{formgrader}/manage_submissions/{FIRST}")
     page.click("td.autograde a")
     page.get_by_text("Successfully autograded").wait_for()
-    with submission_in(course) as (gradebook, submission):
+    with submission_in(course) as (_, submission):
         assert submission.score == 67 + 3 + 4
-        assert not gradebook.find_grade("softmax", FIRST, FIRST, "student-01").needs_manual_grade
+        assert not submission.needs_manual_grade
 
     # Work that changed under a mark keeps the mark, and is put before the marker again.
     lay_out(course / "submitted" / "student-01" / FIRST, {"hw (1).ipynb": SOLVED})
@@ -113,7 +115,8 @@ def test_the_marker_sees_the_work_and_their_marks_survive_a_regrade(course, form
     for field, value in given.items():
         expect(page.locator(field)).to_have_value(value, timeout=60_000)
     assert page.get_attribute("input#softmax", "placeholder") == "8"
-    assert "needs_manual_grade" in page.get_attribute("input#softmax", "class")
+    for field in ("input#softmax", "input#frozen"):
+        assert "needs_manual_grade" in page.get_attribute(field, "class")
 
 
 def test_late_penalties_and_extensions_work_as_in_stock_nbgrader(course):
@@ -129,7 +132,8 @@ def test_late_penalties_and_extensions_work_as_in_stock_nbgrader(course):
 def test_the_other_doors_say_that_points_wait_for_a_person(course, tmp_path):
     out = tmp_path / "out"
     finished = grade_class(Course(course).assignment(FIRST), course / "submitted", out, Options())
-    gradescope = results_of(finished.results[0].grade)
+    (grade,) = map(read_grade, out.glob(".cache/*.json"))
+    gradescope = results_of(grade)
     pages = [path.read_text() for path in out.rglob("*.html")]
     for text in (
         "\n".join(summary(finished)),
@@ -140,4 +144,67 @@ def test_the_other_doors_say_that_points_wait_for_a_person(course, tmp_path):
         assert "Another 5 points" in text
     assert gradescope["score"] == 67
     (entry,) = gradescope["leaderboard"]
-    assert entry["value"] == round(finished.results[0].grade.marks[-1].mean_return, 1) < 0
+    assert entry["value"] == round(grade.marks[-1].mean_return, 1) < 0
+
+
+def nbgraders_outputs(course):
+    """The exported score, and the feedback page."""
+    run("nbgrader", "generate_feedback", FIRST, cwd=course)
+    run("nbgrader", "export", cwd=course)
+    (row,) = csv.DictReader((course / "grades.csv").read_text().splitlines())
+    return row["score"], (course / "feedback" / "student-01" / FIRST / f"{FIRST}.html").read_text()
+
+
+def enter(course, name, **fields):
+    with submission_in(course) as (gradebook, _):
+        for field, value in fields.items():
+            setattr(gradebook.find_grade(name, FIRST, FIRST, "student-01"), field, value)
+        gradebook.db.commit()
+
+
+def test_nbgraders_feedback_and_export_wait_for_the_marks_and_then_follow_every_change(course):
+    score, page = nbgraders_outputs(course)
+    assert score == "" and "not final (Score: 67.0 / 100.0)" in page and "Score: 0.0 / 5.0" not in page
+    for points in (0, 4):
+        enter(course, "frozen", manual_score=points)
+        score, page = nbgraders_outputs(course)
+        assert score == f"{67 + points}.0" and f"{FIRST} (Score: {score} / 105.0)" in page
+    assert "Skipping existing" in run("nbgrader", "generate_feedback", FIRST, cwd=course)
+
+
+def test_formgraders_marks_the_course_file_and_the_tables_give_one_grade_by_both_routes(course):
+    rules = 'timezone = "UTC"\nlate = {percent_per_day = 10, free_days = 1}\n'
+    rules += '[assignments.01]\ndue = "2030-02-27 12:00"\n'
+    folder = Folder(course).with_files(policy=rules + "written = { frozen = 20, truncation = 10 }\n")
+    run("nbgrader", "autograde", FIRST, "--force", cwd=course)
+    enter(course, "frozen", manual_score=20)
+    enter(course, "softmax", manual_score=8, extra_credit=2)
+    with submission_in(course) as (gradebook, submission):
+        assert (submission.max_score, str(submission.duedate)) == (130, "2030-02-27 12:00:00")
+        gradebook.find_comment("frozen", FIRST, FIRST, "student-01").manual_comment = "Well put."
+        gradebook.grant_extension(FIRST, "student-01", days=1)
+    folder.with_files(marks_b="student,question,points\nstudent-01,truncation,10\n")
+    folder.with_files(overrides="student,item,points,reason\nstudent-01,results,25,Seen in the lab.\n")
+    lay_out(
+        course, {"canvas.csv": "Student,ID,SIS Login ID,Section,Expected Sarsa (1)\ns,5,student-01,RL,\n"}
+    )
+    run(
+        "rlgrader", "grade", FIRST, "submitted", "--out", folder.path, "--gradebook", "canvas.csv", cwd=course
+    )
+
+    # 130 of 130 and 2 extra. Of three days late, one is the extension and one is free.
+    grade = grades_in(folder.path)["student-01"]
+    assert (grade["final_score"], folder.imports(), grade["written"][1]["comment"]) == (
+        119,
+        {"5": "119"},
+        "Well put.",
+    )
+    score, page = nbgraders_outputs(course)
+    assert score == "119.0" and all(
+        text in page for text in ("Score: 119.0 / 130.0", "Seen in the lab.", "Well put.")
+    )
+
+    enter(course, "frozen", manual_score=14)
+    assert "119 -> 113" in run("rlgrader", "finalise", folder.path, cwd=course)
+    (course / "gradebook.db").unlink()
+    assert "is gone" in run("rlgrader", "finalise", folder.path, cwd=course, succeeds=False)

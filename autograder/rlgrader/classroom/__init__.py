@@ -1,4 +1,4 @@
-"""`rlgrader grade`: from a download of a class to grades, feedback, a report and a gradebook.
+"""From a download of a class to final grades, feedback, a report and a gradebook.
 
-`run.py` is the whole flow on one screen.
+`run.py` grades the code and stores the results. `publishing.py` adds what people decided, and writes every output.
 """

@@ -1,15 +1,16 @@
 """Who handed in what."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from rlgrader.unpacking import Part
 
-System = Literal["folder", "Canvas", "Moodle", "Gradescope", "nbgrader"]
+System = Literal["folder", "Canvas", "Moodle", "Blackboard", "Brightspace", "Gradescope", "nbgrader"]
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,13 @@ class Student:
     page: str = ""  # The file name of their feedback.
 
     @property
-    def keys(self) -> tuple[str, ...]:
-        """What another system may know them by. In a plain folder that is the entry's name."""
+    def key(self) -> str:
+        """What they are known by from one run to the next."""
+        return self.id or self.email or self.name
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """What a table or another system may know them by. In a plain folder that is the entry's name."""
         ids = tuple(filter(None, (self.id, self.email)))
         return ids or (re.sub(r"\.(ipynb|zip)$", "", self.name, flags=re.IGNORECASE),)
 
@@ -34,14 +40,19 @@ class Entry:
     parts: tuple[Part, ...]
     system: System = "folder"
     late: bool | None = None  # None if the download does not say.
-    submitted_at: datetime | None = None
+    submitted_at: datetime | None = None  # With no zone if the download names none: it is then the course's.
+    sequence: int = 0  # Of two submissions by one student, the later has the greater one.
+    extended_to: datetime | None = None  # By the platform.
+    listed_as: tuple[
+        Student, ...
+    ] = ()  # Whom the download names, where a group's members have taken their place.
 
     @property
     def name(self) -> str:
         return " & ".join(student.name for student in self.students)
 
-    def due_by(self, due: datetime | None) -> "Entry":
-        return replace(self, late=self.submitted_at > due.astimezone()) if due and self.submitted_at else self
+    def of_group(self, members: Iterable[Student]) -> "Entry":
+        return replace(self, students=tuple(members), listed_as=self.listed_as or self.students)
 
 
 def printable(name: str) -> str:
@@ -49,12 +60,35 @@ def printable(name: str) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", name)
 
 
-def with_unique_names(entries: Iterable[Entry]) -> list[Entry]:
-    """Tell namesakes apart, and give everyone a file name that is safe on every system."""
+def plain_id(id: str) -> str:
+    """An id as it is compared. Spreadsheets drop leading zeros, and Brightspace guards them with a #."""
+    id = unicodedata.normalize("NFKC", id).strip().casefold().removeprefix("#")
+    return str(int(id)) if re.fullmatch("[0-9]{1,30}", id) else id
+
+
+def words_of(name: str) -> list[str]:
+    """What survives of a name in a file's name, in whichever Unicode form it was written."""
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
+
+
+def could_be_named(one: str, other: str) -> bool:
+    """Whether two names agree, but for their order and any words that only one has. It can only veto a match of ids."""
+    first, second = set(words_of(one)), set(words_of(other))
+    return first <= second or second <= first or "".join(words_of(one)) == "".join(words_of(other))
+
+
+def with_unique_names(entries: Iterable[Entry], earlier: Sequence[Student] = ()) -> list[Entry]:
+    """Tell namesakes apart, and give everyone a file name that is safe on every system.
+
+    Those who were named in an `earlier` run keep their names and pages.
+    """
     ordered = sorted(entries, key=lambda entry: entry.name.casefold())
     namesakes = Counter(student.name for entry in ordered for student in entry.students)
-    names: set[str] = set()
-    pages: set[str] = set()
+    known = defaultdict(list)
+    for student in earlier:
+        known[student.key].append(student)
+    names = {student.name.casefold() for student in earlier}
+    pages = {student.page.removesuffix(".html").casefold() for student in earlier}
 
     def unused(text: str, taken: set[str]) -> str:
         candidate, number = text, 1
@@ -64,11 +98,16 @@ def with_unique_names(entries: Iterable[Entry]) -> list[Entry]:
         taken.add(candidate.casefold())
         return candidate
 
-    def named(student: Student) -> Student:
-        name = printable(student.name)
+    def named(original: Student) -> Student:
+        student = Student(*map(printable, (original.name, original.id, original.email)))
+        name = student.name
+        same = known[student.key] or known[student.id or name]  # Results of format 1 have no e-mail address.
+        if same and could_be_named(same[0].name, name):
+            before = same.pop(0)
+            return replace(before, email=student.email or before.email)
         stem = re.sub(r"[^\w-]+", "_", f"{name[:40]} {student.id[:20]}").strip("_-") or "student"
-        if namesakes[student.name] > 1 and student.id:
-            name = f"{name} ({printable(student.id)})"
+        if student.id and (namesakes[original.name] > 1 or name.casefold() in names):
+            name = f"{name} ({student.id})"
         return replace(student, name=unused(name, names), page=f"{unused(stem, pages)}.html")
 
     return [replace(entry, students=tuple(map(named, entry.students))) for entry in ordered]

@@ -6,23 +6,28 @@ from dataclasses import replace
 from pathlib import Path
 
 from rlcourse.errors import CourseError
-from rlgrader.classroom.entries import Entry, Student
+from rlgrader.classroom.entries import Entry, Student, plain_id
 from rlgrader.classroom.tables import Row, Table, tidy
 
 GROUP, MEMBER = ("group_name", "group"), ("canvas_user_id", "id", "student")
+NAMED_FOR_GROUPS = (
+    "folder",
+    "Blackboard",
+    "Brightspace",
+)  # Where a group's entry can have the group's own name.
 
 
 def in_groups(entries: Sequence[Entry], path: Path) -> list[Entry]:
     """One entry for each group in the file, with all of its members and all that any of them handed in."""
     groups = read_groups(path)
-    group_of = {tidy(member.id): group for group, members in groups.items() for member in members}
+    group_of = {plain_id(member.id): group for group, members in groups.items() for member in members}
     alone: list[Entry] = []
     handed_in: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        keys = [tidy(key) for student in entry.students for key in student.keys]
+        keys = [plain_id(key) for student in entry.students for key in student.ids]
         group = next((group_of[key] for key in keys if key in group_of), None)
-        if group is None and entry.system == "folder":  # The entry may be named for the group itself.
-            group = next((key for key in keys if key in groups), None)
+        if group is None and entry.system in NAMED_FOR_GROUPS:
+            group = next((key for key in (*keys, plain_id(entry.name)) if key in groups), None)
         (alone if group is None else handed_in[group]).append(entry)
     if not handed_in:
         raise CourseError(f"No id in {path.name} is that of anyone who handed in: is it this class's?")
@@ -30,13 +35,15 @@ def in_groups(entries: Sequence[Entry], path: Path) -> list[Entry]:
 
 
 def joined(entries: Sequence[Entry], members: Sequence[Student]) -> Entry:
-    listed = {tidy(member.id) for member in members}
-    others = [
+    """Gradescope and Moodle name a submission's members themselves, and may know of some that the list lacks."""
+    listed = {plain_id(id) for member in members for id in member.ids}
+    named = (
         student
         for entry in entries
+        if entry.system == "Gradescope" or entry.listed_as
         for student in entry.students
-        if entry.system != "folder" and not listed.intersection(map(tidy, student.keys))
-    ]
+    )
+    others = [student for student in named if listed.isdisjoint(map(plain_id, student.ids))]
     lateness = [entry.late for entry in entries if entry.late is not None]
     return replace(
         entries[0],
@@ -44,6 +51,8 @@ def joined(entries: Sequence[Entry], members: Sequence[Student]) -> Entry:
         parts=tuple(part for entry in entries for part in entry.parts),
         late=any(lateness) if lateness else None,
         submitted_at=max(filter(None, (entry.submitted_at for entry in entries)), default=None),
+        sequence=max(entry.sequence for entry in entries),
+        listed_as=tuple(one for entry in entries for one in entry.listed_as or entry.students),
     )
 
 
@@ -57,7 +66,7 @@ def read_groups(path: Path) -> dict[str, list[Student]]:
     groups: dict[str, list[Student]] = defaultdict(list)
     seen: dict[str, str] = {}
     for row in table.rows:
-        id, title = row[member].strip(), tidy(row[group])
+        id, title = row[member].strip(), plain_id(tidy(row[group]))
         if id and title and id not in seen:
             groups[title].append(Student(row[name].strip() or id, id))
         if id and title and seen.setdefault(id, title) != title:

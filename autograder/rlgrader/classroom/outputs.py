@@ -1,24 +1,28 @@
-"""The folder that a run writes to. Each file appears whole, and no grade or gradebook is ever lost."""
+"""The files that people take from an assignment's folder. Each appears whole, and no grade is ever lost."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import psutil
 
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
 from rlgrader.classroom.entries import printable
-from rlgrader.classroom.pages import SIGNATURE
-from rlgrader.classroom.records import Result
-from rlgrader.classroom.tables import as_text, csv_bytes
+from rlgrader.classroom.final import Result
+from rlgrader.classroom.grade_files import grade_json, grade_table
+from rlgrader.classroom.gradebooks.update import GradebookUpdate
+from rlgrader.classroom.pages.rendering import SIGNATURE
+from rlgrader.classroom.store import GRADED, GRADES, HISTORY
+from rlgrader.classroom.tables import shown
 
-GRADES, TABLE, GRADEBOOK, REPORT = "grades.json", "grades.csv", "gradebook.csv", "report.html"
-FEEDBACK, HISTORY, CACHE = "feedback", "history", ".cache"
+TABLE, GRADEBOOK, REPORT, SUGGESTED_IDS = "grades.csv", "gradebook.csv", "report.html", "suggested-ids.csv"
+FEEDBACK, CACHE = "feedback", ".cache"
 
 
 @dataclass(frozen=True)
@@ -32,48 +36,37 @@ class Change:
 @dataclass(frozen=True)
 class Outputs:
     folder: Path
-    assignment: str
-    previous: list[dict[str, Any]]  # The last finished run's grades.json.
 
-    @classmethod
-    def open(cls, folder: Path, assignment: str, submissions: Path, gradebook: Path | None) -> "Outputs":
-        real = folder.resolve()
-        if real.is_relative_to(submissions.resolve()):
-            raise CourseError(
-                f"{folder} is inside the submissions: give --out a folder outside {submissions}."
-            )
-        for given in filter(None, (submissions, gradebook)):
-            ours = (GRADES, TABLE, GRADEBOOK, REPORT, FEEDBACK, CACHE)
-            if any(given.resolve().is_relative_to(real / name) for name in ours):
+    def prepare(self, inputs: Sequence[Path]) -> None:
+        for given in inputs:
+            ours = (GRADES, TABLE, GRADEBOOK, REPORT, SUGGESTED_IDS, FEEDBACK, CACHE, GRADED)
+            if any(given.resolve().is_relative_to(self.folder.resolve() / name) for name in ours):
                 raise CourseError(f"This run would write over {given}: move it, or give another --out.")
-        previous = read_grades(folder / GRADES) if (folder / GRADES).exists() else []
-        if previous is None or any(grade["assignment"] != assignment for grade in previous):
-            raise CourseError(f"{folder / GRADES} is not of {assignment}: give --out a folder of its own.")
-        if (folder / REPORT).exists() and not is_ours(folder / REPORT):
-            raise CourseError(f"This run would write over {folder / REPORT}: move it, or give another --out.")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for inner in ("", f"{FEEDBACK}/", f"{HISTORY}/*/", f"{CACHE}/"):
-            for partial in folder.glob(f"{inner}.*.partial"):  # From a run that was killed as it wrote.
-                writer = partial.suffixes[-2][1:] if len(partial.suffixes) > 1 else ""
-                if writer.isdecimal() and not psutil.pid_exists(int(writer)):
-                    partial.unlink()
-        return cls(folder, assignment, previous)
+        if (self.folder / REPORT).exists() and not is_ours(self.folder / REPORT):
+            raise CourseError(
+                f"This run would write over {self.folder / REPORT}: move it, or give another --out."
+            )
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for partial in self.folder.rglob(".*.partial"):  # From a run that was killed as it wrote.
+            writer = partial.suffixes[-2][1:] if len(partial.suffixes) > 1 else ""
+            if writer.isdecimal() and not psutil.pid_exists(int(writer)):
+                partial.unlink()
 
-    def earlier_scores(self) -> dict[str, set[float]]:
-        """Every score that a finished run has given each student."""
-        scores = defaultdict(set)
-        runs = [read_grades(path) or [] for path in (self.folder / HISTORY).glob(f"*/{GRADES}")]
-        for grade in (grade for run in (*runs, self.previous) for grade in run):
-            if grade["status"] == "graded":
-                scores[key_of(grade)].add(grade["score"])
-        return scores
+    @cached_property
+    def previous(self) -> dict[str, dict[str, Any]]:
+        """The last finished run's `grades.json`, by student."""
+        try:
+            return {
+                row["id"] or row["student"]: row for row in json.loads((self.folder / GRADES).read_bytes())
+            }
+        except (FileNotFoundError, ValueError, LookupError, TypeError):  # A damaged one goes to the history.
+            return {}
 
-    def changes(self, results: Sequence[Result]) -> list[Change]:
+    def changes(self, assignment: str, results: Sequence[Result]) -> list[Change]:
         """What differs from the last finished run, if there was one."""
-        before = {key_of(grade): grade for grade in self.previous}
-        changes = []
-        for result in results if before else ():
-            old, new = before.pop(result.key, None), result.to_json(self.assignment)
+        before, changes = dict(self.previous), []
+        for new in (grade_json(assignment, result) for result in results) if before else ():
+            old = before.pop(new["id"] or new["student"], None)
             if old is None:
                 changes.append(Change(new["student"], "not there", standing(new)))
                 continue
@@ -86,33 +79,49 @@ class Outputs:
             Change(printable(old["student"]), standing(old), "not there") for old in before.values()
         ]
 
-    def write_page(self, name: str, page: str) -> None:
-        write_atomically(self.folder / name, page.encode(errors="replace"))
+    def has_fuller_page(self, result: Result, changes: Sequence[Change]) -> bool:
+        """A record that was made from a `grades.json` lacks the student's work. Their page has it, and still holds."""
+        if result.record.fingerprint or not (self.folder / FEEDBACK / result.student.page).exists():
+            return False
+        return all(change.student != result.student.name for change in changes)
 
-    def remove_pages_but(self, current: Collection[str]) -> None:
+    def write(
+        self,
+        assignment: str,
+        results: Sequence[Result],
+        pages: Mapping[str, str],
+        report: str,
+        update: GradebookUpdate | None,
+    ) -> Path | None:
+        """Returns where the files that this replaces were put, since an instructor may have marked in them."""
+        irreplaceable = {one.student.page for one in results if not one.record.fingerprint}
+        contents: dict[str, bytes | None] = {
+            **{f"{FEEDBACK}/{name}": page.encode(errors="replace") for name, page in pages.items()},
+            REPORT: report.encode(errors="replace"),
+            SUGGESTED_IDS: update.suggested_ids if update else None,
+            GRADEBOOK: update.content if update else None,
+            TABLE: grade_table(results),
+            # It comes last, so a run that is killed before it still lists its changes when it is repeated.
+            GRADES: msgspec.json.format(
+                json.dumps([grade_json(assignment, one) for one in results]), indent=1
+            ).encode(),
+        }
+        old = {name: (self.folder / name).read_bytes() for name in contents if (self.folder / name).exists()}
+        if update is None and all(old.get(name) == contents[name] for name in (TABLE, GRADES)):
+            del contents[GRADEBOOK], contents[SUGGESTED_IDS]  # An earlier run's still hold.
+        changed = {name: content for name, content in contents.items() if content != old.get(name)}
+
+        history = next(path for n in count(1) if not (path := self.folder / HISTORY / str(n)).exists())
+        for name in changed.keys() & old.keys():
+            if name in (GRADEBOOK, TABLE, GRADES, SUGGESTED_IDS) or Path(name).name in irreplaceable:
+                write_atomically(history / name, old[name])
+        current = {result.student.page for result in results}
         for page in (self.folder / FEEDBACK).glob("*.html"):
             if page.name not in current and is_ours(page):
                 page.unlink()
-
-    def write_grades(self, results: Sequence[Result], gradebook: bytes | None) -> Path | None:
-        """Return where the files that this replaces were put, since an instructor may have marked in them."""
-        lines = (json.dumps(result.to_json(self.assignment), indent=1) for result in results)
-        # grades.json comes last, so a run that is killed before it still lists its changes when it is repeated.
-        contents = {
-            GRADEBOOK: gradebook,
-            TABLE: table_of(results),
-            GRADES: ("[\n" + ",\n".join(lines) + "\n]\n").encode(),
-        }
-        old = {name: (self.folder / name).read_bytes() for name in contents if (self.folder / name).exists()}
-        if gradebook is None and all(old.get(name) == contents[name] for name in (TABLE, GRADES)):
-            del contents[GRADEBOOK]  # An earlier run's copy still holds.
-        history = next(path for n in count(1) if not (path := self.folder / HISTORY / str(n)).exists())
-        for name, content in contents.items():
-            if name in old and old[name] != content:
-                write_atomically(history / name, old[name])
-        for name, content in contents.items():
+        for name, content in changed.items():
             if content is None:
-                (self.folder / name).unlink(missing_ok=True)
+                (self.folder / name).unlink()
             else:
                 write_atomically(self.folder / name, content)
         return history if history.exists() else None
@@ -122,35 +131,12 @@ def is_ours(page: Path) -> bool:
     return SIGNATURE.encode() in page.read_bytes()
 
 
-def read_grades(path: Path) -> list[dict[str, Any]] | None:
-    """None if it is not a file that this command wrote."""
-    try:
-        return [
-            {name: grade[name] for name in ("assignment", "id", "student", "status", "score")}
-            | {"exercises": [{"name": one["name"], "score": one["score"]} for one in grade["exercises"]]}
-            for grade in json.loads(path.read_bytes())
-        ]
-    except (ValueError, LookupError, TypeError):
-        return None
-
-
-def key_of(grade: dict[str, Any]) -> str:
-    return grade["id"] or grade["student"]
-
-
 def standing(grade: dict[str, Any]) -> str:
-    return f"{grade['score']:g}" if grade["status"] == "graded" else grade["status"]
-
-
-def table_of(results: Sequence[Result]) -> bytes:
-    """Whoever was not graded has empty cells, which no average counts as zeros."""
-    names = [mark.name for mark in results[0].grade.marks]
-    rows: list[list[object]] = [["student", "id", "status", "score", "max_score", "late", *names, "notes"]]
-    for result in results:
-        grade, late = result.grade, {True: "yes", False: "no", None: ""}[result.entry.late]
-        points = [grade.score, *(mark.score for mark in grade.marks)]
-        total, *scores = (f"{one:g}" if grade.status == "graded" else "" for one in points)
-        who = [as_text(result.student.name), as_text(result.student.id)]
-        notes = as_text(" ".join(grade.notes))
-        rows.append([*who, grade.status, total, f"{grade.max_score:g}", late, *scores, notes])
-    return csv_bytes(rows)
+    """Format 1 has no final score: its score was final if no written points waited."""
+    is_final = grade["status"] == "graded" and not grade["manual_points"]
+    final = grade.get("final_score", grade["score"] if is_final else None)
+    if final is not None:
+        return shown(final)
+    return (
+        f"not final ({shown(grade['score'])} automatic)" if grade["status"] == "graded" else grade["status"]
+    )

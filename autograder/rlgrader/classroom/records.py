@@ -1,82 +1,79 @@
-"""What is known of a graded submission, and the grades that are kept so that nothing is graded twice."""
+"""What is stored of a graded submission, before anything that people decide."""
 
-import hashlib
-import json
-import sys
-from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
-from rlcourse.checks.verdict import Verdict
-from rlcourse.course import PACKAGE as STUDENTS_PACKAGE
-from rlcourse.files import write_atomically
-from rlcourse.scoring.scorer import Mark
-from rlcourse.scoring.submission import Submission
-from rlgrader.classroom.entries import Entry, Student
-from rlgrader.grade import Grade
-from rlgrader.private import PACKAGE, Private
-
-FORMAT = 2
-LIBRARIES = ("numpy", "gymnasium", "autograd", "Box2D", "ipython")
+from rlcourse.checks.verdict import Notice
+from rlgrader.classroom.entries import Entry
+from rlgrader.grade import Grade, Status
 
 
 @dataclass(frozen=True)
-class Result:
-    """One student's line in every output."""
-
-    student: Student
-    entry: Entry
-    grade: Grade
-
-    @property
-    def key(self) -> str:
-        """What the student is known by from one run to the next."""
-        return self.student.id or self.student.name
-
-    def to_json(self, assignment: str) -> dict[str, Any]:
-        time = self.entry.submitted_at
-        return replace(self.grade, student=self.student.name).to_json() | {
-            "assignment": assignment,
-            "id": self.student.id,
-            "group": [other.name for other in self.entry.students if other != self.student],
-            "late": self.entry.late,
-            "submitted_at": time.isoformat() if time else None,
-            "feedback": f"feedback/{self.student.page}",
-        }
+class ExerciseScore:
+    name: str
+    score: float
+    max_score: float
+    notice: Notice
+    mistake: str = ""
+    mean_return: float | None = None
+    explanation: str = ""  # Of the mistake.
 
 
 @dataclass(frozen=True)
-class Cache:
-    """Each grade is filed under a digest of all that it depends on, so a stale one is never found."""
-
-    folder: Path
-    grader: str
+class Record:
+    entry: Entry  # Without its parts: the download may be gone by the time that this is read.
+    status: Status
+    exercises: tuple[ExerciseScore, ...]
+    notes: tuple[str, ...] = ()
+    concerns: tuple[str, ...] = ()  # Why a person should look at it.
+    answers: dict[str, str] = field(default_factory=dict)  # A digest of each written answer.
+    work: str = ""  # The file that holds the student's code and answers, if there is one.
+    fingerprint: str = ""  # Of the fixtures. Empty if the record was made from a `grades.json`.
 
     @classmethod
-    def open(cls, folder: Path, private: Private) -> "Cache":
-        assignment = private.assignment
-        files = [private.hidden_path, assignment.public_path]
-        files += [other.release_path for other in assignment.course.assignments()]
-        files += [file for package in (STUDENTS_PACKAGE, PACKAGE) for file in sorted(package.rglob("*.py"))]
-        digest = hashlib.sha256(repr((FORMAT, sys.version, *map(version, LIBRARIES))).encode())
-        for file in files:
-            digest.update(hashlib.sha256(file.read_bytes()).digest())
-        return cls(folder, digest.hexdigest())
+    def of(cls, entry: Entry, grade: Grade, fingerprint: str, answers: dict[str, str]) -> "Record":
+        exercises = []
+        for mark in grade.marks:
+            verdict = mark.verdict
+            notice = Notice(verdict.status, verdict.headline, verdict.advice, verdict.detail)
+            explanation = verdict.explanation if verdict.mistake else ""
+            exercises.append(
+                ExerciseScore(
+                    mark.name,
+                    mark.score,
+                    mark.max_score,
+                    notice,
+                    verdict.mistake,
+                    mark.mean_return,
+                    explanation,
+                )
+            )
+        concerns = tuple(concerns_about(grade))
+        entry = replace(entry, parts=())
+        return cls(entry, grade.status, tuple(exercises), grade.notes, concerns, answers, "", fingerprint)
 
-    def path_for(self, submission: Submission) -> Path:
-        return self.folder / f"{hashlib.sha256(ascii((self.grader, submission)).encode()).hexdigest()}.json"
+    @property
+    def score(self) -> float | None:
+        """The automatic points. None after a fault of the grader's, which must never read as a zero."""
+        return None if self.status == "grader fault" else sum(one.score for one in self.exercises)
+
+    @property
+    def max_score(self) -> float:
+        return sum(one.max_score for one in self.exercises)
 
 
-def read_grade(path: Path) -> Grade | None:
-    try:
-        fields = json.loads(path.read_bytes())["grade"]
-    except (FileNotFoundError, ValueError):  # A power cut can leave even a renamed file empty.
-        return None
-    marks = (Mark(**{**mark, "verdict": Verdict.from_json(mark["verdict"])}) for mark in fields["marks"])
-    remarks = {name: tuple(fields[name]) for name in ("notes", "doubts")}
-    return Grade(**{**fields, **remarks, "marks": tuple(marks)})
-
-
-def write_grade(path: Path, grade: Grade) -> None:
-    write_atomically(path, json.dumps({"format": FORMAT, "grade": asdict(grade)}).encode())
+def concerns_about(grade: Grade) -> Iterator[str]:
+    if grade.status == "grader fault":
+        yield f"The grader failed, so there is no score. {grade.notes[0].strip().splitlines()[-1]}"
+    elif grade.status == "not gradable":
+        yield f"Not gradable. {' '.join(grade.notes)}"
+    else:
+        yield from grade.doubts if grade.score else [" ".join(["Earned nothing.", *grade.notes])]
+    for mark in grade.marks:
+        verdict = mark.verdict
+        if verdict.reason == "stopped":
+            yield f"`{mark.name}`: {verdict.explanation}"
+        elif verdict.reason == "unearned result":
+            yield f"`{mark.name}` is a trained agent without the code to train it. Whose is it?"
+        elif verdict.hidden and not (verdict.passed or verdict.mistake):
+            yield f"`{mark.name}` passes the public cases but not the hidden ones. Is it memorised?"

@@ -1,9 +1,12 @@
-"""Grading a class, from the download to the last file written."""
+"""Grading a download into an assignment's folder, beside whatever earlier runs left there."""
 
+import os
 import sys
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
 
@@ -13,86 +16,180 @@ from tqdm import tqdm
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
 from rlcourse.scoring.process import launch_unconfined
-from rlgrader.classroom.downloads import entries_in
-from rlgrader.classroom.entries import Entry, with_unique_names
-from rlgrader.classroom.gradebook import Filling, Gradebook
-from rlgrader.classroom.groups import in_groups
-from rlgrader.classroom.marking import fault, open_marker
-from rlgrader.classroom.outputs import CACHE, FEEDBACK, REPORT, Change, Outputs
-from rlgrader.classroom.records import Cache, Result, write_grade
-from rlgrader.classroom.report import report_page
+from rlgrader.classroom.cache import Cache, write_grade
+from rlgrader.classroom.decisions import Roll
+from rlgrader.classroom.downloads.layouts import entries_in, one_submission
+from rlgrader.classroom.entries import Entry, Student, with_unique_names
+from rlgrader.classroom.gradebooks.gradebook import Gradebook
+from rlgrader.classroom.gradebooks.moodle import with_worksheet_facts
+from rlgrader.classroom.grading import fault, open_entry_grader
+from rlgrader.classroom.groups import in_groups, joined
+from rlgrader.classroom.outputs import CACHE, Outputs
+from rlgrader.classroom.publishing import GradebookOptions, Published, publish
+from rlgrader.classroom.records import Record
 from rlgrader.classroom.similarity import leads_among
+from rlgrader.classroom.store import Class, Store
+from rlgrader.classroom.traits import Originals
 from rlgrader.classroom.workers import in_parallel
 from rlgrader.grader import Grader
+from rlgrader.policy import FILE, Policy
 from rlgrader.private import Private
+
+BY_HAND = (
+    2**62
+)  # The place in the sequence of work that is given with --student. No download takes its place.
+DATABASE = "gradebook.db"
 
 
 @dataclass(frozen=True)
-class Options:
-    gradebook: Path | None = None
-    column: str | None = None
-    overwrite: bool = False
+class Options(GradebookOptions):
     groups: Path | None = None
+    student: str | None = None
+    fresh: bool = False
     due: datetime | None = None
     jobs: int | None = None
     trusted: bool = False
 
 
-@dataclass(frozen=True)
-class Finished:
-    out: Path
-    results: list[Result]
-    reused: int  # Submissions whose grade was known already.
-    changes: list[Change]
-    filling: Filling | None
-    history: Path | None
-
-
-def grade_class(assignment: Assignment, path: Path, out: Path, options: Options) -> Finished:
+def grade_class(assignment: Assignment, path: Path, out: Path, options: Options) -> Published:
     # Whatever can be refused is refused before the first submission is graded.
-    private = Private(assignment)
+    private, policy, store = Private(assignment), Policy.of(assignment.course, out), Store(out)
     private.hidden  # noqa: B018
-    gradebook = (
-        Gradebook.read(options.gradebook, assignment.name, options.column) if options.gradebook else None
+    private.points_under(policy)
+    gradebook, _ = options.read(assignment.name)
+    if out.resolve().is_relative_to(path.resolve()):
+        raise CourseError(f"{out} is inside the submissions: give --out a folder outside {path}.")
+    graded = store.read() if store.exists() else Class(assignment.name)
+    if graded.assignment != assignment.name:
+        raise CourseError(f"{out} has the grades of {graded.assignment}: give --out a folder of its own.")
+    if options.fresh:
+        graded = Class(assignment.name, gradebook=graded.gradebook)
+    entries = class_entries(assignment, path, graded, policy, gradebook, options)
+    due = due_date(options.due, policy, assignment, entries) or graded.due
+    Outputs(out).prepare([path, *filter(None, [options.gradebook, options.ids, options.groups])])
+
+    latest = {one.key: record.entry.sequence for record in graded.records for one in record.entry.students}
+    new = {e.name: e for e in entries if all(e.sequence >= latest.get(one.key, 0) for one in e.students)}
+    records, reused = grade_entries(private, list(new.values()), store, [path, out], options)
+
+    graded = replace(graded.with_records(records), due=due)
+    if any(entry.system == "nbgrader" for entry in entries):
+        graded = replace(graded, formgrader=database_beside(path, out))
+    files = {record.entry.name: store.work_file(record) for record in graded.records if record.work}
+    leads = leads_among(
+        {name: file.traits for name, file in files.items()}, Originals.of(private).solution_runs
     )
-    entries = class_entries(assignment, path, gradebook, options)
-    outputs = Outputs.open(out, assignment.name, path, options.gradebook)
+    store.write(replace(graded, leads=tuple(leads)))
+    plots = (name for file in files.values() for name in file.work.plots)
+    store.remove_work_but([*(record.work for record in graded.records), *plots])
+    published = publish(assignment.course, store, options)
+    return replace(
+        published, reused=reused, outdated=[entry.name for entry in entries if entry.name not in new]
+    )
 
-    cache = Cache.open(out / CACHE, private)
+
+def grade_entries(
+    private: Private, entries: Sequence[Entry], store: Store, secrets: Sequence[Path], options: Options
+) -> tuple[list[Record], int]:
+    """Also returns how many of the grades were known already."""
+    assignment, cache = private.assignment, Cache.open(store.folder / CACHE, private)
     known = set(cache.folder.glob("*.json"))
-    marker = partial(open_marker, assignment.course, assignment.name, cache, [path, out], options.trusted)
-    grades, traits, reused = {}, {}, 0
+    tool = partial(open_entry_grader, assignment.course, assignment.name, cache, secrets, options.trusted)
+    records, reused = [], 0
     interval = 0.2 if sys.stderr.isatty() else 10  # A log keeps every update.
-    with closing(in_parallel(marker, entries, options.jobs or cpu_count())) as done:
-        for entry, marked in tqdm(done, "Grading", len(entries), unit=" submissions", mininterval=interval):
-            if marked is None:
+    with closing(in_parallel(tool, entries, options.jobs or cpu_count())) as done:
+        for entry, graded in tqdm(done, "Grading", len(entries), unit=" submissions", mininterval=interval):
+            if graded is None:
                 grader = Grader(assignment, private, launch_unconfined)  # It is given nothing to run.
-                marked = fault(grader, entry, "The process that was grading this submission died.")
-            if marked.place:
-                write_grade(marked.place, marked.grade)
-            for name, page in marked.pages.items():
-                outputs.write_page(f"{FEEDBACK}/{name}", page)
-            grades[entry.name], traits[entry.name] = marked.grade, marked.traits
-            reused += marked.place in known
-
-    results = [Result(student, entry, grades[entry.name]) for entry in entries for student in entry.students]
-    leads = leads_among({entry.name: own for entry in entries if (own := traits[entry.name])})
-    changes = outputs.changes(results)
-    filling = gradebook.fill(results, outputs.earlier_scores(), options.overwrite) if gradebook else None
-    outputs.remove_pages_but({result.student.page for result in results})
-    outputs.write_page(REPORT, report_page(assignment, results, leads, changes, filling))
-    history = outputs.write_grades(results, filling.content if filling else None)
-    return Finished(out, results, reused, changes, filling, history)
+                graded = fault(grader, entry, "The process that was grading this submission died.")
+            if graded.place:
+                write_grade(graded.place, graded.grade)
+            for name, content in graded.plots.items():
+                store.add(name, content)
+            record = Record.of(entry, graded.grade, private.hidden.fingerprint, graded.answers)
+            records.append(replace(record, work=store.add_work(graded.work) if graded.work else ""))
+            reused += graded.place in known
+    return records, reused
 
 
 def class_entries(
-    assignment: Assignment, path: Path, gradebook: Gradebook | None, options: Options
+    assignment: Assignment,
+    path: Path,
+    graded: Class,
+    policy: Policy,
+    gradebook: Gradebook | None,
+    options: Options,
 ) -> list[Entry]:
-    entries = entries_in(path, assignment.name, gradebook.rows if gradebook else ())
-    if gradebook:
-        entries = [gradebook.with_worksheet_facts(entry) for entry in entries]
+    if options.student:
+        return with_unique_names(
+            [entry_of(options.student, path, graded, policy, gradebook)], graded.students
+        )
+    known_ids = {*(gradebook.rows if gradebook else ()), *(student.id for student in graded.students)}
+    entries = entries_in(path, assignment.name, known_ids)
+    if gradebook and gradebook.system == "Moodle":
+        entries = with_worksheet_facts(entries, gradebook)
+    elif not options.groups:
+        entries = with_earlier_facts(entries, graded)
     if options.groups:
         entries = in_groups(entries, options.groups)
-    if options.due and not any(entry.submitted_at for entry in entries):
-        raise CourseError(f"{path} does not say when anything was handed in, so leave out --due.")
-    return with_unique_names(entry.due_by(options.due) for entry in entries)
+    return with_unique_names(entries, graded.students)
+
+
+def with_earlier_facts(entries: Sequence[Entry], graded: Class) -> list[Entry]:
+    """Groups, and the times of a Moodle worksheet, hold until a file that has them is given again."""
+    earlier = {
+        (one.id or one.name): record.entry
+        for record in graded.records
+        for one in record.entry.listed_as or record.entry.students
+    }
+    kept, groups = [], defaultdict(list)
+    for entry in entries:
+        before = earlier.get(entry.students[0].id or entry.students[0].name)
+        if before is None or before.system != entry.system:
+            kept.append(entry)
+            continue
+        if entry.system == "Moodle":
+            entry = replace(
+                entry, late=before.late, submitted_at=before.submitted_at, extended_to=before.extended_to
+            )
+        if before.listed_as:
+            groups[before.students].append(entry)
+        else:
+            kept.append(entry)
+    return kept + [joined(own, members) for members, own in groups.items()]
+
+
+def entry_of(id: str, path: Path, graded: Class, policy: Policy, gradebook: Gradebook | None) -> Entry:
+    """Work that came by another way, in the place of whatever that student handed in."""
+    if not path.exists():
+        raise CourseError(f"There is nothing at {path}: give a notebook, a folder or a zip.")
+    key = Roll(graded.students).key_of(id, "--student")
+    earlier = (
+        one.entry for one in graded.records if any(student.key == key for student in one.entry.students)
+    )
+    row = gradebook and gradebook.find([id], own_numbers=True)
+    entry = next(earlier, Entry((Student(gradebook.name_of(row) if gradebook and row else id, id),), ()))
+    return replace(entry, parts=one_submission(path), sequence=BY_HAND)
+
+
+def due_date(
+    given: datetime | None, policy: Policy, assignment: Assignment, entries: Sequence[Entry]
+) -> datetime | None:
+    if given is None:
+        return None
+    if not any(entry.submitted_at for entry in entries):
+        raise CourseError("The download does not say when anything was handed in, so leave out --due.")
+    due = given.replace(tzinfo=given.tzinfo or policy.zone)
+    if policy.due.get(assignment.name, due) != due:
+        raise CourseError(
+            f"{FILE} has another due date for {assignment.name}: change it there, and leave out --due."
+        )
+    return due.astimezone(timezone.utc)
+
+
+def database_beside(submitted: Path, out: Path) -> str:
+    """The path from `out` to the database of the nbgrader course that `submitted` is in, if it has one."""
+    found = (
+        path for folder in (submitted, submitted.resolve().parent) if (path := folder / DATABASE).is_file()
+    )
+    return next((os.path.relpath(path.resolve(), out.resolve()) for path in found), "")

@@ -4,59 +4,82 @@ import textwrap
 from collections.abc import Iterator
 
 from rlgrader.classroom.entries import printable
-from rlgrader.classroom.gradebook import Filling
-from rlgrader.classroom.outputs import FEEDBACK, GRADEBOOK, GRADES, REPORT, TABLE
-from rlgrader.classroom.records import Result
-from rlgrader.classroom.report import needs_a_person
-from rlgrader.classroom.run import Finished
+from rlgrader.classroom.final import Result
+from rlgrader.classroom.gradebooks.update import GradebookUpdate
+from rlgrader.classroom.outputs import FEEDBACK, GRADEBOOK, REPORT, SUGGESTED_IDS, TABLE
+from rlgrader.classroom.publishing import Published
+from rlgrader.classroom.store import GRADES
+from rlgrader.classroom.tables import shown
 from rlgrader.grade import waiting_note
 
 
-def summary(finished: Finished) -> Iterator[str]:
-    results, out = finished.results, finished.out
+def student_lines(results: list[Result]) -> Iterator[str]:
+    """The final grade or, in brackets, the automatic points of work that has none yet."""
     width = min(max(len(result.student.name) for result in results), 36)
     for result in results:
-        grade = result.grade
-        score = f"{grade.score:g}" if grade.status == "graded" else "-"
-        yield f"{result.student.name:<{width}}  {score:>4} / {grade.max_score:g}  {remarks(result)}".rstrip()
-    if len(results) == 1 and results[0].grade.status == "graded":
-        for mark in results[0].grade.marks:
-            if not mark.verdict.passed:
-                lines = f"{mark.name}: {mark.verdict.message}".splitlines()
+        record, final = result.record, result.final
+        so_far = f"({shown(record.score or 0)})" if record.status == "graded" else "-"
+        score = so_far if final.score is None else shown(final.score)
+        yield f"{result.student.name:<{width}}  {score:>5} / {shown(final.max_score)}  {remarks(result)}".rstrip()
+    if len(results) == 1 and results[0].record.status == "graded":
+        for one in results[0].record.exercises:
+            if one.notice.status != "passed":
+                lines = f"{one.name}: {one.notice.message}".splitlines()
                 yield textwrap.indent("\n".join(map(printable, lines)), "  ")
     yield ""
 
-    if finished.reused:
-        yield f"Submissions that were graded before, and whose grades still hold: {finished.reused}."
-    if manual := results[0].grade.manual_points:
-        yield waiting_note(manual)
-    if finished.changes:
+
+def remarks(result: Result) -> str:
+    record, final = result.record, result.final
+    found = ["Late."] * bool(final.lateness.late) + [*record.concerns]
+    found += [f"{one.name}: {one.mistake}." for one in record.exercises if one.mistake]
+    unfinished = [one.name for one in record.exercises if one.notice.status == "unfinished"]
+    if unfinished and record.score:
+        found.append(f"Unfinished: {', '.join(unfinished)}.")
+    return printable(" ".join(found))
+
+
+def summary(published: Published) -> Iterator[str]:
+    results, out = published.results, published.out
+    final = sum(result.final.score is not None for result in results)
+    yield f"{published.assignment}: {final} of {len(results)} grades are final."
+    if published.reused:
+        yield f"Submissions that were graded before, and whose grades still hold: {published.reused}."
+    if published.outdated:
+        yield f"Passed over, since later work of theirs is graded here: {'; '.join(published.outdated)}."
+    if unmarked := [
+        one.final.unmarked
+        for one in results
+        if one.record.status == "graded" and one.final.score is None and one.final.unmarked
+    ]:
+        yield f"{waiting_note(max(unmarked))} For {len(unmarked)} students, run `rlgrader mark {out} --marker NAME`."
+    if problems := [(result.student.name, one) for result in results for one in result.final.problems]:
+        yield "To settle:"
+        yield from (printable(f"  {name}: {problem}") for name, problem in problems)
+    if published.strays:
+        yield f"Rows that name nobody who has handed in: {'; '.join(published.strays)}."
+    if published.changes:
         yield "Changed since the last run:"
-        for change in finished.changes:
+        for change in published.changes:
             where = f" ({', '.join(change.exercises)})" if change.exercises else ""
             yield f"  {change.student}: {change.before} -> {change.after}{where}"
-    if finished.history:
-        yield f"The files that this run replaced are in {finished.history}."
-    if finished.filling:
-        yield from about_gradebook(finished.filling)
+    if published.history:
+        yield f"The files that this run replaced are in {published.history}."
+    if update := published.update:
+        yield from about_gradebook(update)
+        if update.suggested_ids:
+            yield f"  To pair ids up, check {out / SUGGESTED_IDS}, save it under another name, and pass that as --ids."
         yield f"Gradebook: {out / GRADEBOOK}"
+    elif published.history and (published.history / GRADEBOOK).exists():
+        yield f"{GRADEBOOK} is out of date, and is among them. For a new one, pass a new export as --gradebook."
     yield f"Grades:    {out / GRADES} and {TABLE}"
     yield f"Feedback:  {out / FEEDBACK}"
     yield f"Report:    {out / REPORT}"
 
 
-def remarks(result: Result) -> str:
-    marks = result.grade.marks
-    found = ["Late."] * bool(result.entry.late) + needs_a_person(result)
-    found += [f"{mark.name}: {mark.verdict.mistake}." for mark in marks if mark.verdict.mistake]
-    unfinished = [mark.name for mark in marks if mark.verdict.status == "unfinished"]
-    if unfinished and result.grade.score:
-        found.append(f"Unfinished: {', '.join(unfinished)}.")
-    return printable(" ".join(found))
-
-
-def about_gradebook(filling: Filling) -> Iterator[str]:
-    scale = f", scaled to its {filling.scaled_to:g} points" if filling.scaled_to else ""
-    yield f"Filled in {filling.filled} marks under {filling.column!r}{scale}."
-    for title, names in filling.exceptions.items():
+def about_gradebook(update: GradebookUpdate) -> Iterator[str]:
+    scale = f", scaled to its {shown(update.scaled_to)} points" if update.scaled_to else ""
+    there = f" {update.unchanged} more are there already." if update.unchanged else ""
+    yield printable(f"Filled in {update.filled} marks under {update.column!r}{scale}.{there}")
+    for title, names in update.exceptions.items():
         yield f"  {title}: {'; '.join(names)}"

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rlcourse.errors import CourseError
 
@@ -18,6 +21,7 @@ class Table:
     name: str
     header: Row
     rows: list[Row]  # Without the empty ones, and each at least as long as the header.
+    numbers: list[int]  # Of those rows, as a spreadsheet counts them.
     delimiter: str
     start: str  # A byte-order mark, if it had one.
     newline: str
@@ -25,37 +29,50 @@ class Table:
     @classmethod
     def read(cls, path: Path, is_header: Callable[[Row, Row], bool], expected: str) -> "Table":
         """The table starts at the first row that `is_header` accepts. It is also shown the row below."""
+        content = path.read_bytes()
+        encoding = json.detect_encoding(content)  # UTF-8, or the UTF-16 that Blackboard exports.
         try:
-            text = path.read_bytes().decode()
+            text = content.decode(encoding)
         except UnicodeDecodeError:
             raise CourseError(f'{path.name} is not UTF-8 text: save it as "CSV UTF-8".') from None
-        start = BYTE_ORDER_MARK if text.startswith(BYTE_ORDER_MARK) else ""
+        start, newline = BYTE_ORDER_MARK * (encoding != "utf-8"), "\r\n" if "\r\n" in text else "\n"
         for delimiter in ",;\t":
-            reader = csv.reader(io.StringIO(text[len(start) :], newline=""), delimiter=delimiter, strict=True)
+            reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
             try:
-                rows = [tuple(row) for row in reader if any(cell.strip() for cell in row)]
+                numbered = {
+                    number: tuple(row) for number, row in enumerate(reader, 1) if "".join(row).strip()
+                }
             except csv.Error:
                 continue
+            rows = list(numbered.values())
             for index, header in enumerate(rows):
                 if len(header) > 1 and is_header(header, rows[index + 1] if index + 1 < len(rows) else ()):
                     below = [row + ("",) * (len(header) - len(row)) for row in rows[index + 1 :]]
-                    return cls(path.name, header, below, delimiter, start, "\r\n" if "\r\n" in text else "\n")
+                    return cls(
+                        path.name, header, below, list(numbered)[index + 1 :], delimiter, start, newline
+                    )
         raise CourseError(f"{path.name} is cut off, or is not {expected}.")
 
     def columns(self, *titles: str) -> list[int]:
         return [index for index, title in enumerate(self.header) if tidy(title) in titles]
 
-    def to_bytes(self, rows: Iterable[Row]) -> bytes:
-        return csv_bytes([self.header, *rows], self.start, self.delimiter, self.newline)
+    def overflows(self, row: Row) -> bool:
+        """Whether it has a cell beyond the last title, as a stray comma leaves."""
+        width = max(index for index, title in enumerate(self.header) if title.strip()) + 1
+        return any(cell.strip() for cell in row[width:])
+
+    def to_bytes(self, rows: Iterable[Sequence[str]], quoted: bool = False) -> bytes:
+        """Any rows, saved as this table was."""
+        return csv_bytes(rows, self.start, self.delimiter, self.newline, quoted)
 
 
 def tidy(cell: str) -> str:
-    return " ".join(cell.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", cell).split()).casefold()
 
 
 def number_in(cell: str) -> float | None:
     """`87.5` or `87,5`. Not `1,000`, which could be either."""
-    match = re.fullmatch(r"-?[0-9]+(?:\.[0-9]+|,[0-9]{1,2}|,[0-9]{4,})?", cell.strip())
+    match = re.fullmatch(r"[+-]?(?:[0-9]{1,9}(?:,[0-9]{1,2}|,[0-9]{4,})?|[0-9]{0,9}\.[0-9]+)", cell.strip())
     return float(match[0].replace(",", ".")) if match else None
 
 
@@ -64,13 +81,25 @@ def csv_bytes(
     start: str = BYTE_ORDER_MARK,
     delimiter: str = ",",
     newline: str = "\r\n",
+    quoted: bool = False,
 ) -> bytes:
     """Excel reads names in other scripts rightly only after a byte-order mark."""
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator=newline).writerows(rows)
+    quoting: Any = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=delimiter, lineterminator=newline, quoting=quoting).writerows(rows)
     return (start + text.getvalue()).encode(errors="replace")
 
 
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from running a cell as a formula, even one that splits cells at semicolons."""
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
+
+
+def from_text(cell: str) -> str:
+    """The reverse of `as_text`."""
+    return re.sub(r"(^|[;\t\r\n])'(?=[\s\"']*[=+\-@])", r"\1", cell)
+
+
+def shown(points: float) -> str:
+    """Points, as every output has them."""
+    return f"{points + 0.0:.2f}".rstrip("0").removesuffix(".")

@@ -8,7 +8,7 @@ from typing import Any
 
 from rlcourse.course import Course
 from rlcourse.files import write_atomically
-from rlgrader.grade import Grade
+from rlgrader.grade import Grade, waiting_note
 from rlgrader.grader import open_grader
 
 
@@ -31,6 +31,8 @@ def results_of(grade: Grade) -> dict[str, Any]:
         if mark.mean_return is not None
     ]
     notes = ["This submission could not be graded."] * (grade.status == "not gradable") + list(grade.notes)
+    if grade.manual_points and grade.status == "graded":
+        notes.append(waiting_note(grade.manual_points))
     return {
         "score": grade.score,
         "output": "\n".join(notes),

@@ -1,6 +1,6 @@
 """The notebook that Formgrader and nbgrader's feedback show: the release, with the student's work and our verdicts."""
 
-import html
+import re
 from collections.abc import Sequence
 
 import nbformat
@@ -13,7 +13,7 @@ from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring.submission import Submission
 from rlcourse.updating.cells import as_of
-from rlgrader.grade import Grade, waiting_note
+from rlgrader.grade import Grade
 from rlgrader.written import text_of, written_answers
 
 
@@ -27,7 +27,7 @@ def marked_notebook(assignment: Assignment, grade: Grade, submission: Submission
     written = written_answers(assignment, handed_in)
     for stub, node in zip(release, notebook.cells, strict=True):
         role = node.metadata.get("nbgrader", {})
-        if text := written.get(stub.id):
+        if (text := written.get(stub.id)) and role.get("solution") and stub.kind != "code":
             node.source = harmless(text_of(text))
             shown.update(cell.source for cell in text)
         elif role.get("solution") and stub.kind == "code" and (answer := code_for(stub, changed)):
@@ -44,9 +44,10 @@ def marked_notebook(assignment: Assignment, grade: Grade, submission: Submission
             new_code_cell(cell.source) if cell.kind == "code" else new_markdown_cell(harmless(cell.source))
             for cell in others
         ]
-    # Students read this after it is marked, when no points wait any more.
-    if notes := [note for note in grade.notes if note != waiting_note(grade.manual_points)]:
-        notebook.cells.insert(0, new_markdown_cell("\n\n".join(f"> {harmless(note)}" for note in notes)))
+    if grade.notes:
+        notebook.cells.insert(
+            0, new_markdown_cell("\n\n".join(f"> {harmless(note)}" for note in grade.notes))
+        )
     return notebook
 
 
@@ -60,5 +61,8 @@ def code_for(stub: Cell, changed: Sequence[Cell]) -> Cell | None:
 
 
 def harmless(markdown: str) -> str:
-    """Keep emphasis and mathematics, but no HTML, links or images: this is shown in the marker's browser."""
-    return html.escape(markdown, quote=False).replace("](", "] (").replace("]:", "] :")
+    """Break tags, links and images with a space of no width: this is shown in the marker's browser.
+
+    Escaping would not do, since nbconvert escapes mathematics and code once more.
+    """
+    return re.sub(r"<(?=[^\s0-9=])|\](?=[(:])", "\\g<0>\u200b", markdown)

@@ -2,6 +2,8 @@
 
 import glob
 from contextlib import ExitStack
+from dataclasses import asdict
+from datetime import timezone
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,12 @@ from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
+from rlgrader.classroom.work import answer_digests
 from rlgrader.doors.marked_notebook import marked_notebook
-from rlgrader.doors.nbgrader_cells import SaveChangedCells
+from rlgrader.doors.nbgrader_cells import SaveChangedCells, with_question_points
+from rlgrader.doors.nbgrader_finals import METADATA, Stamp, autograded_path
 from rlgrader.grader import Grader, open_grader
+from rlgrader.policy import Policy
 
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")  # Regrading and `release_feedback` read these.
 
@@ -34,13 +39,18 @@ class SaveScores(SaveAutoGrades):
                 grade.needs_manual_grade = True
             grade.auto_score = score
         else:
+            is_settled = grade.manual_score is not None and not grade.needs_manual_grade
             super()._add_score(cell, resources)
             # Even a cell that looks unanswered is for a person to judge: the answer may be elsewhere.
-            grade.needs_manual_grade = grade.max_score > 0
+            grade.needs_manual_grade = grade.max_score > 0 and not (
+                is_settled and name in resources["same_answers"]
+            )
         self.gradebook.db.commit()
 
 
 class CourseAutograde(Autograde):
+    force: bool
+
     def init_notebooks(self) -> None:
         """Every submitted folder is graded, whatever is in it."""
         pattern = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
@@ -58,25 +68,30 @@ class CourseAutograde(Autograde):
             self.coursedir.feedback_directory,
         )
         secrets = [root / name for name in (*directories, "gradebook.db")]
+        self.forced: bool = self.force
         with ExitStack() as stack:
             try:
                 names = sorted({Path(folder).name for folder in self.assignments})
                 self.graders = {
                     name: stack.enter_context(open_grader(course.assignment(name), secrets)) for name in names
                 }
+                for grader in self.graders.values():
+                    self.register(grader)
             except CourseError as problem:
                 self.log.error(problem)
                 raise NbGraderException(str(problem)) from None
-            for grader in self.graders.values():
-                self.register(grader)
             super().convert_notebooks()
 
     def register(self, grader: Grader) -> None:
         """Enter the release's cells and points in the gradebook, which in a fresh clone has none."""
         name = grader.assignment.name
+        due = Policy.of(grader.assignment.course).due.get(name)
         with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
-            gradebook.update_or_create_assignment(name)
-        release = nbformat.read(grader.assignment.release_path, nbformat.NO_CONVERT)
+            dates = {"duedate": due.astimezone(timezone.utc).replace(tzinfo=None)} if due else {}
+            gradebook.update_or_create_assignment(name, **dates)
+        release = with_question_points(
+            nbformat.read(grader.assignment.release_path, nbformat.NO_CONVERT), grader.private
+        )
         SaveChangedCells(parent=self).preprocess(release, {"nbgrader": self.identifiers(name)})
 
     def identifiers(self, assignment: str, student: str = "") -> dict[str, str]:
@@ -86,6 +101,15 @@ class CourseAutograde(Autograde):
             "student": student,
             "db_url": self.coursedir.db_url,
         }
+
+    def init_destination(self, assignment_id: str, student_id: str) -> bool:
+        """Work that was graded before the assignment was corrected is graded again."""
+        self.before = Stamp.read(autograded_path(self.coursedir, assignment_id, student_id))
+        self.force = self.forced or self.before.fingerprint not in (
+            "",
+            self.graders[assignment_id].private.hidden.fingerprint,
+        )
+        return super().init_destination(assignment_id, student_id)
 
     def init_assignment(self, assignment_id: str, student_id: str) -> None:
         """Grade first: if the grader fails, the gradebook must not gain a submission that reads as a zero."""
@@ -107,16 +131,20 @@ class CourseAutograde(Autograde):
 
     def convert_single_notebook(self, notebook_filename: str) -> None:
         grade, submission = self.graded
-        assignment = self.graders[Path(notebook_filename).stem].assignment
-        notebook = marked_notebook(assignment, grade, submission)
+        private = self.graders[Path(notebook_filename).stem].private
+        assignment = private.assignment
+        notebook = with_question_points(marked_notebook(assignment, grade, submission), private)
+        stamp = Stamp(private.hidden.fingerprint, answer_digests(submission, assignment))
+        notebook.metadata[METADATA] = asdict(stamp)
         resources = {
             "nbgrader": self.identifiers(assignment.name, grade.student),
             "scores": {mark.name: mark.score for mark in grade.marks},
             "needs_a_person": grade.status != "graded",
+            "same_answers": {name for name, _ in stamp.answers.items() & self.before.answers.items()},
         }
         for preprocessor in (SaveScores, AssignLatePenalties):
             preprocessor(parent=self).preprocess(notebook, resources)
-        path = Path(self._format_dest(assignment.name, grade.student), assignment.release_path.name)
+        path = autograded_path(self.coursedir, assignment.name, grade.student)
         write_atomically(path, nbformat.writes(notebook).encode())
 
         log = self.log.info if grade.status == "graded" else self.log.warning

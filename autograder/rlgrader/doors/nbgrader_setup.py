@@ -2,7 +2,10 @@
 
 import importlib
 
+from nbgrader.apps import ExportApp
+
 from rlgrader.doors.nbgrader_autograde import CourseAutograde
+from rlgrader.doors.nbgrader_outputs import CourseExport, CourseGenerateFeedback
 from rlgrader.doors.nbgrader_release import CourseGenerateAssignment
 
 # nbgrader lets preprocessors be configured, but by the time they run it has already skipped renamed
@@ -11,6 +14,7 @@ from rlgrader.doors.nbgrader_release import CourseGenerateAssignment
 REPLACEMENTS = {
     "Autograde": (CourseAutograde, ("autogradeapp", "api")),
     "GenerateAssignment": (CourseGenerateAssignment, ("generateassignmentapp", "api")),
+    "GenerateFeedback": (CourseGenerateFeedback, ("generatefeedbackapp", "api")),
 }
 
 
@@ -18,3 +22,4 @@ def use_course_grader() -> None:
     for name, (converter, modules) in REPLACEMENTS.items():
         for module in modules:
             setattr(importlib.import_module(f"nbgrader.apps.{module}"), name, converter)
+    ExportApp.plugin_class.default_value = CourseExport

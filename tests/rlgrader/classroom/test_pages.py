@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 
 from rlcourse.notebooks.notebook import Cell
 from rlgrader import demo
+from rlgrader.classroom.pages.rendering import percent
 from rlgrader.samples import notebook_bytes, solved
+from tests.support.browsing import SCREENS, assert_legible, use_screen
 from tests.support.classes import ASSIGNMENT, falling_lander, graded, grades_in, lay_out
 from tests.support.courses import FIRST, private_of
 
@@ -19,8 +21,7 @@ def out(shared):
     def make(folder):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(demo, "ORDINARY", 4)
-            download, gradebook = demo.write_sample_class(ASSIGNMENT, falling_lander(), folder)
-        graded(download, folder / "grades", gradebook=gradebook)
+            demo.grade_sample_class(ASSIGNMENT, falling_lander(), folder)
 
     return shared.once("sample-class", make) / "grades"
 
@@ -29,10 +30,10 @@ def show(page, path):
     """Open a page, which must ask for no other file and fit a phone's screen."""
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.set_viewport_size({"width": 420, "height": 900})
+    page.set_viewport_size({"width": 390, "height": 900})
     page.goto(path.as_uri())
     assert len(requests) == 1
-    assert page.evaluate("document.documentElement.scrollWidth") <= 420
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_damaged_and_hostile_work_earns_what_it_should(out):
@@ -46,13 +47,15 @@ def test_the_report_says_what_to_teach_again_and_who_needs_a_person(out, page):
     grades = grades_in(out)
     show(page, out / "report.html")
     expect(page.locator("#figures")).to_contain_text("19graded, of 22 students")
-    assert sum(int(count or 0) for count in page.locator("#spread b").all_inner_texts()) == 19
+    assert sum(int(count or 0) for count in page.locator("#spread b").all_inner_texts()) == 10
     passed = sum(one["exercises"][5]["status"] == "passed" for one in grades.values())
-    expect(page.locator("#exercises tr", has_text="softmax")).to_contain_text(f"{100 * passed // 19}%")
+    expect(page.locator("#exercises tr", has_text="softmax")).to_contain_text(f"{100 * passed / 19:.1f}%")
+    # Those with nothing come first, then those on 27, 43 and 49 of 110, and then work that only looks odd.
+    assert [grades[f"student-{n:02}"]["final_score"] for n in (9, 10, 1)] == [27, 43, 49]
     assert page.locator("#attention a").all_inner_texts() == [
-        f"student-{n}" for n in (12, 14, 15, 16, 17, 19, 21)
+        f"student-{n:02}" for n in (12, 14, 15, 21, 9, 10, 1, 17, 16, 19)
     ]
-    assert page.locator("#leads a").all_inner_texts() == [f"student-0{n}" for n in (7, 8, 5, 6)]
+    assert page.locator("#leads a").all_inner_texts() == [f"student-{n:02}" for n in (22, 22, 7, 8, 5, 6)]
     means = [float(text) for text in page.locator(".leaderboard td:last-child").all_inner_texts()]
     assert len(means) == 10 and means == sorted(means, reverse=True)
     expect(page.locator("#gradebook")).to_contain_text("student-23")
@@ -61,7 +64,7 @@ def test_the_report_says_what_to_teach_again_and_who_needs_a_person(out, page):
     made_by = [name for name, one in grades.items() if one["exercises"][6]["mistake"] == "mask missing"]
     assert row.locator("a").all_inner_texts() == made_by
     row.get_by_text("student-08").click()
-    expect(page.locator("#score")).to_have_text("63 / 100")
+    expect(page.locator("#score")).to_have_text("67 / 110")
     expect(page.locator("#td_error")).to_contain_text("terminal state")
     expect(page.locator("#td_error details pre")).to_be_visible()
     expect(page.locator("#results svg")).to_be_visible()
@@ -90,3 +93,63 @@ def test_feedback_shows_the_graded_answer_beside_a_later_version(page, tmp_path)
     show(page, next((tmp_path / "out" / "feedback").glob("*.html")))
     expect(page.locator("#softmax")).to_contain_text("np.exp")
     expect(page.locator("#softmax")).to_contain_text("'naive'")
+
+
+def test_feedback_shows_the_helpers_and_modules_that_were_judged(page, tmp_path):
+    code = [
+        "def shift(values):\n    return values - largest(values)",
+        "def largest(values):\n    return values.min()  # the fault",
+        "from mine import SCALE\nOFFSET = 17",
+        "def softmax(values, tau=1.0):\n    return shift(values) * SCALE + OFFSET",
+    ]
+    cells = [*ASSIGNMENT.release.cells, *(Cell("code", source) for source in code)]
+    lay_out(
+        tmp_path,
+        {"class/a/hw.ipynb": notebook_bytes(cells), "class/a/mine.py": "SCALE = 23", "class/b.pdf": ""},
+    )
+    graded(tmp_path / "class", tmp_path / "out")
+    show(page, tmp_path / "out" / "feedback" / "a.html")
+    expect(page.locator("#softmax details")).to_contain_text("# the fault")
+    for text in ("OFFSET = 17", "SCALE = 23"):
+        expect(page.locator("#other-code")).to_contain_text(text)
+
+
+def test_the_demo_shows_a_marked_answer_and_an_override_but_no_model_answer(out, page):
+    show(page, out / grades_in(out)["student-03"]["feedback"])
+    expect(page.locator("#why")).to_contain_text("was changed from 0 to 25: The lander was trained")
+    for text in ("Question 2", "Why does room 1 learn nothing", "3 / 6", "Say what the risk is."):
+        expect(page.locator("#frozen")).to_contain_text(text)
+    expect(page.locator("#frozen .answer math").last).to_have_text("δ=0")
+    assert "oscillate" not in page.content()
+
+
+@pytest.mark.parametrize("screen", SCREENS, ids=str)
+def test_the_report_reads_and_sorts_on_every_screen(out, page, screen):
+    use_screen(page, *screen)
+    page.goto((out / "report.html").as_uri())
+    assert_legible(page)
+    assert min(cell.bounding_box()["width"] for cell in page.locator("#attention td.reasons").all()) > 300
+
+    finals = [one["final_score"] for one in grades_in(out).values()]
+    scores = sorted(score for score in finals if score is not None)
+    for expected in (scores, scores[::-1]):
+        page.locator("#students").get_by_role("button", name="Final").click()
+        shown = page.locator("#students td[data-label=Final]").all_inner_texts()
+        assert shown == [f"{score:g}" for score in expected] + ["not yet"] * finals.count(None)
+    page.locator("#attention").get_by_role("button", name="Student").click()
+    assert (names := page.locator("#attention a").all_inner_texts()) == sorted(names)
+    assert page.locator("#students th.tick").all_text_contents()[:2] == ["network_init", "network_forward"]
+    assert not page.errors
+
+    page.goto((out / grades_in(out)["student-03"]["feedback"]).as_uri())
+    assert_legible(page)
+
+
+def test_only_all_is_a_hundred_percent():
+    assert [percent(share) for share in (42 / 43, 0.9999, 1, 0.0001, 0)] == [
+        "97.7%",
+        "99.9%",
+        "100%",
+        "0.1%",
+        "0%",
+    ]

@@ -14,12 +14,22 @@ import pytest
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Notebook
 from rlcourse.scoring.submission import Submission
-from rlgrader.classroom.records import Cache
+from rlgrader.classroom.cache import Cache
+from rlgrader.classroom.store import INDEX, Store
 from rlgrader.classroom.workers import in_parallel
 from rlgrader.grader import Grader
 from rlgrader.private import Private
 from rlgrader.samples import zipped
-from tests.support.classes import ASSIGNMENT, CANVAS, falling_lander, graded, grades_in, lay_out
+from tests.support.classes import (
+    ASSIGNMENT,
+    CANVAS,
+    MOODLE,
+    Folder,
+    falling_lander,
+    graded,
+    grades_in,
+    lay_out,
+)
 from tests.support.courses import FIRST, ROOT, run
 from tests.support.fragile import fragile_tool, unlucky_tool
 from tests.support.uploads import BLANK, ONE_MISTAKE, SOLVED
@@ -31,7 +41,7 @@ def test_a_regrade_grades_only_what_changed_and_lists_it(tmp_path, monkeypatch):
         "two_LATE_1002_5002_hw.ipynb": BLANK,
         "x_1003_5003_a.pdf": b"",
     }
-    download, out, export = tmp_path / "submissions.zip", tmp_path / "out", tmp_path / "canvas.csv"
+    download, out, export = tmp_path / "submissions.zip", Folder(tmp_path).path, tmp_path / "canvas.csv"
     lay_out(tmp_path, {download.name: zipped(files), export.name: CANVAS})
     assert graded(download, out, gradebook=export).reused == 0
     first = grades_in(out)
@@ -39,22 +49,52 @@ def test_a_regrade_grades_only_what_changed_and_lists_it(tmp_path, monkeypatch):
     assert export.read_text() == CANVAS
 
     # The instructor imports the marks, a student hands in again, and another drops out.
-    export.write_bytes((out / "gradebook.csv").read_bytes())
+    assert Folder(tmp_path).imports() == {"1001": "67", "1002": "0"}
+    export.write_text(CANVAS.replace("9.50,,", "9.50,67.00,").replace("EX,,", "EX,0.00,"))
     del files["x_1003_5003_a.pdf"]
     download.write_bytes(zipped({"one_1001_5009_hw-1.ipynb": SOLVED, **files}))
     calls, grade = [], Grader.grade
     monkeypatch.setattr(Grader, "grade", lambda self, *given: calls.append(given[0]) or grade(self, *given))
-    finished = graded(download, out, gradebook=export)
+    finished = graded(download, out, gradebook=export, fresh=True)
     assert (calls, finished.reused) == (["one"], 1)
     assert [(one.student, one.before, one.after, one.exercises) for one in finished.changes] == [
         ("one", "67", "75", ("softmax",)),
         ("x", "not gradable", "not there", ()),
     ]
-    assert (out / "gradebook.csv").read_text() == CANVAS.replace("9.50,,", "9.50,75,").replace(
-        "EX,,", "EX,0,"
-    )
+    assert Folder(tmp_path).imports() == {"1001": "75"}
     assert grades_in(finished.history) == first
     assert sorted(page.name for page in (out / "feedback").iterdir()) == ["one_1001.html", "two_1002.html"]
+
+
+def test_a_late_file_joins_the_others_and_no_older_download_undoes_it(tmp_path):
+    files = {"all/one_1001_5001_hw.ipynb": BLANK, "all/two_1002_5002_hw.ipynb": BLANK}
+    files |= {"two_LATE_1002_5009_hw.ipynb": SOLVED, "mailed.ipynb": ONE_MISTAKE, "canvas.csv": CANVAS}
+    out = lay_out(tmp_path, files) / "out"
+
+    def scores(path, **options):
+        graded(tmp_path / path, out, **options)
+        assert all((out / one["feedback"]).exists() for one in grades_in(out).values())
+        return {one["id"]: one["final_score"] for one in grades_in(out).values()}
+
+    assert scores("all") == {"1001": 0, "1002": 0}
+    page = (out / "feedback" / "one_1001.html").read_bytes()
+    assert scores("two_LATE_1002_5009_hw.ipynb") == {"1001": 0, "1002": 75}
+    assert (out / "feedback" / "one_1001.html").read_bytes() == page
+    assert scores("mailed.ipynb", student="1001") == {"1001": 67, "1002": 75}
+    finished = graded(tmp_path / "mailed.ipynb", out, student="009", gradebook=tmp_path / "canvas.csv")
+    assert (finished.update.filled, finished.results[0].student.name) == (3, "03, Student")
+    assert graded(tmp_path / "all", out).outdated == ["one", "two"]
+    assert scores("all") == {"009": 67, "1001": 67, "1002": 75}
+    assert scores("all", fresh=True) == {"1001": 0, "1002": 0}
+
+
+def test_a_group_stays_one_when_the_worksheet_is_not_given_again(tmp_path):
+    lay_out(tmp_path, {"class/Team A_12_assignsubmission_file/hw.ipynb": BLANK, "sheet.csv": MOODLE})
+
+    def ids(**options):
+        return [one.student.id for one in graded(tmp_path / "class", tmp_path / "out", **options).results]
+
+    assert [ids(), ids(gradebook=tmp_path / "sheet.csv"), ids()] == [["12"], ["11", "13"], ["11", "13"]]
 
 
 def test_a_kept_grade_depends_on_the_fixtures_and_on_all_of_the_submission(tmp_path, monkeypatch):
@@ -81,7 +121,7 @@ def test_a_fault_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     (row,) = csv.DictReader((tmp_path / "out" / "grades.csv").read_text("utf-8-sig").splitlines())
     assert (row["student"], row["status"], row["score"]) == ("'=SUM(A1).ipynb", "grader fault", "")
     assert grades_in(tmp_path / "out")["=SUM(A1).ipynb"]["score"] is None
-    assert graded(students, tmp_path / "out").results[0].grade.score == 75
+    assert graded(students, tmp_path / "out").results[0].final.score == 75
 
 
 def test_every_member_of_a_group_gets_its_grade(tmp_path):
@@ -91,7 +131,7 @@ def test_every_member_of_a_group_gets_its_grade(tmp_path):
     grades = grades_in(tmp_path / "out")
     assert [(one["score"], one["group"]) for one in grades.values()] == [(75, ["b"]), (75, ["a"])]
     assert all((tmp_path / "out" / one["feedback"]).exists() for one in grades.values())
-    assert finished.filling.filled == 2
+    assert finished.update.filled == 2
 
 
 @pytest.mark.parametrize(
@@ -111,7 +151,13 @@ def test_nothing_of_the_instructors_is_written_over(out, gradebook, says, tmp_pa
 
 
 def outputs_in(out):
-    files = (path for path in out.rglob("*") if path.is_file() and path.suffix != ".partial")
+    """The index is written twice in a run, so it is only asked to be whole."""
+    assert not Store(out).exists() or Store(out).read().records
+    files = (
+        path
+        for path in out.rglob("*")
+        if path.is_file() and path.suffix != ".partial" and path != out / INDEX
+    )
     return {str(path.relative_to(out)): path.read_bytes() for path in files}
 
 
@@ -166,7 +212,7 @@ def test_dying_in_the_middle_of_any_write_loses_nothing(tmp_path, monkeypatch):
         return outputs_in(out)
 
     whole = grade(tmp_path / "whole")
-    for last in range(len(whole)):
+    for last in range(len(whole) + 2):
         out, writes = tmp_path / f"out-{last}", iter(range(last, -1, -1))
 
         def write_bytes(path, content, writes=writes):
@@ -180,7 +226,7 @@ def test_dying_in_the_middle_of_any_write_loses_nothing(tmp_path, monkeypatch):
             patch.setattr(type(out), "write_bytes", write_bytes)
             patch.setattr(type(out), "unlink", lambda *_, **__: None)
             grade(out)
-        assert len(outputs_in(out)) == last and outputs_in(out).items() <= whole.items()
+        assert len(outputs_in(out)) == max(last - 2, 0) and outputs_in(out).items() <= whole.items()
         (partial,) = out.rglob("*.partial")
         partial.rename(partial.with_name(".left.99999999.partial"))
         assert grade(out) == whole and not list(out.rglob("*.partial"))

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from rlgrader.classroom.downloads.tree import Node, Split, holds_a_notebook
 from rlgrader.classroom.entries import Entry, Student
-from rlgrader.classroom.tree import Node
 
 ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_([0-9]{1,18})_(.+)", re.DOTALL)
 # A text or a link that was typed into Canvas has no attachment.
@@ -37,25 +37,24 @@ def readings(file: str) -> list[Reading]:
     return found
 
 
-def canvas_entries(nodes: Sequence[Node], roster: Collection[str]) -> tuple[list[Entry], list[Node]]:
-    """The entries, and what is not named as Canvas would. `roster` holds the user ids, if they are known."""
+def canvas_entries(nodes: Sequence[Node], known_ids: Collection[str]) -> Split:
     options = [(node, [] if node.is_folder else readings(node.name)) for node in nodes]
     named = [(node, found) for node, found in options if found]
     if 2 * len(named) <= len(nodes):
         return [], list(nodes)
     typical = median(max(reading.attachment for reading in found) for _, found in named)
 
-    def doubt(reading: Reading) -> tuple[bool, bool]:
+    def unlikeliness(reading: Reading) -> tuple[bool, bool]:
         """Attachments are numbered in sequence, so those of one assignment are of a size.
 
         Of equally good readings the leftmost wins, since students choose only the original name.
         """
         in_sequence = typical / 2 <= reading.attachment <= 2 * typical or reading.attachment == 0
-        return reading.student.id not in roster, not in_sequence
+        return reading.student.id not in known_ids, not in_sequence
 
     files = defaultdict(list)
     for node, found in named:
-        reading = min(found, key=doubt)
+        reading = min(found, key=unlikeliness)
         files[reading.student].append((node, reading))
     if len({student.id for student in files}) < len(files):  # `ann_2025_1_hw.ipynb`, `ben_2025_1_hw.ipynb`.
         return [], list(nodes)
@@ -65,7 +64,18 @@ def canvas_entries(nodes: Sequence[Node], roster: Collection[str]) -> tuple[list
             tuple(part for node, reading in own for part in node.parts(reading.original, reading.attachment)),
             "Canvas",
             late=any(reading.late for _, reading in own),
+            sequence=max(reading.attachment for _, reading in own),
         )
         for student, own in files.items()
     ]
+    # `hw_1_20270001_a.ipynb` and `hw_1_20270002_b.ipynb` are two students' work, and not one's who is called hw.
+    one_name = len({student.name for student in files}) == 1
+    notebooks = sum(holds_a_notebook([part]) for entry in entries for part in entry.parts)
+    if one_name and notebooks > 1 and not any(is_certain(entry, known_ids) for entry in entries):
+        return [], list(nodes)
     return entries, [node for node, found in options if not found]
+
+
+def is_certain(entry: Entry, known_ids: Collection[str]) -> bool:
+    """Whether more than numbers between underscores says that it is from Canvas."""
+    return entry.late or entry.students[0].id in known_ids or entry.students[0].id.startswith("anon_")

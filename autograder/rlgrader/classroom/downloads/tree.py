@@ -1,11 +1,13 @@
 """A download as a tree of files, whether it is a folder or still a zip."""
 
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rlcourse.errors import CourseError
+from rlgrader.classroom.entries import Entry
 from rlgrader.unpacking import MAX_DEPTH, Part
 
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
@@ -78,3 +80,16 @@ class Node:
             return tuple(part for parts in inner for part in parts)
         name = name.encode(errors="replace").decode()
         return (Part(self.container, self.packed or str(self.location), name, order),)
+
+
+Split = tuple[list[Entry], list[Node]]  # What a layout accounts for, and what is left over.
+
+
+def holds_a_notebook(parts: Iterable[Part]) -> bool:
+    """Going by names, so a zip is taken to hold one."""
+    paths = (
+        path
+        for part in parts
+        for path in (PurePosixPath(part.name), *(part.container / part.location).glob("**/*"))
+    )
+    return any(".ipynb" in path.name.lower() or path.suffix.lower() == ".zip" for path in paths)

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -11,32 +11,34 @@ from threadpoolctl import threadpool_limits
 
 from rlcourse.course import Course
 from rlcourse.errors import CourseError, GraderFault
+from rlgrader.classroom.cache import Cache, read_grade
 from rlgrader.classroom.entries import Entry
-from rlgrader.classroom.feedback import feedback_pages
-from rlgrader.classroom.records import Cache, read_grade
-from rlgrader.classroom.similarity import Traits, traits_of
+from rlgrader.classroom.store import WorkFile
+from rlgrader.classroom.traits import Originals, traits_of
+from rlgrader.classroom.work import answer_digests, work_of
 from rlgrader.grade import Grade
 from rlgrader.grader import Grader, open_grader
 from rlgrader.intake import take_in
 
 
 @dataclass(frozen=True)
-class Marked:
+class Graded:
     grade: Grade
-    pages: dict[str, str]  # Feedback, by file name.
-    traits: Traits | None = None
+    answers: dict[str, str] = field(default_factory=dict)
+    work: WorkFile | None = None
+    plots: dict[str, bytes] = field(default_factory=dict)
     place: Path | None = None  # In the cache. A fault has none, so it is tried again.
 
 
 @contextmanager
-def open_marker(
+def open_entry_grader(
     course: Course, name: str, cache: Cache, secrets: Sequence[Path], trusted: bool
-) -> Iterator[Callable[[Entry], Marked]]:
+) -> Iterator[Callable[[Entry], Graded]]:
     with threadpool_limits(1), open_grader(course.assignment(name), secrets, trusted) as grader:
-        yield partial(mark, grader, cache)
+        yield partial(grade_entry, grader, cache, Originals.of(grader.private))
 
 
-def mark(grader: Grader, cache: Cache, entry: Entry) -> Marked:
+def grade_entry(grader: Grader, cache: Cache, originals: Originals, entry: Entry) -> Graded:
     assignment = grader.assignment
     try:
         try:
@@ -45,17 +47,17 @@ def mark(grader: Grader, cache: Cache, entry: Entry) -> Marked:
             raise
         except CourseError as problem:
             refused = grader.nothing_earned(entry.name, "not gradable", str(problem))
-            return Marked(refused, feedback_pages(assignment, entry, refused))
+            return Graded(refused)
         path = cache.path_for(submission)
         grade = read_grade(path) or grader.grade(entry.name, submission)
-        pages = feedback_pages(assignment, entry, grade, submission)
-        return Marked(grade, pages, traits_of(submission, assignment), path)
+        work, plots = work_of(submission, assignment)
+        file = WorkFile(work, traits_of(submission, originals))
+        return Graded(grade, answer_digests(submission, assignment), file, plots, path)
     except GraderFault as problem:
         return fault(grader, entry, str(problem))
     except Exception:
         return fault(grader, entry, traceback.format_exc())
 
 
-def fault(grader: Grader, entry: Entry, reason: str) -> Marked:
-    grade = grader.nothing_earned(entry.name, "grader fault", reason)
-    return Marked(grade, feedback_pages(grader.assignment, entry, grade))
+def fault(grader: Grader, entry: Entry, reason: str) -> Graded:
+    return Graded(grader.nothing_earned(entry.name, "grader fault", reason))

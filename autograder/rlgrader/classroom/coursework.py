@@ -1,0 +1,93 @@
+"""One assignment's records, with everything that people have decided about them, wherever they wrote it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from rlcourse.errors import CourseError
+from rlgrader.classroom.decisions import (
+    Decisions,
+    Roll,
+    marks_files,
+    read_extensions,
+    read_marks,
+    read_overrides,
+    refuse,
+)
+from rlgrader.classroom.final import Result, finalise
+from rlgrader.classroom.formgrader import Entered, read_formgrader
+from rlgrader.classroom.lateness import Deadline, lateness_by_student
+from rlgrader.classroom.records import Record
+from rlgrader.classroom.store import Class, Store
+from rlgrader.policy import Policy
+
+
+@dataclass(frozen=True)
+class Coursework:
+    assignment: str
+    records: Sequence[Record]
+    policy: Policy
+    tables: Path | None = None  # The folder that holds them.
+    database: str = ""  # The address of nbgrader's.
+    due: datetime | None = None  # It counts if the policy has none.
+    strays: list[str] = field(
+        default_factory=list
+    )  # Rows for students who have not handed in, as they are read.
+
+    @classmethod
+    def stored_in(cls, store: Store, graded: Class, policy: Policy) -> "Coursework":
+        database = graded.formgrader and (store.folder / graded.formgrader).resolve()
+        if database and not database.exists():
+            raise CourseError(
+                f"{database} holds Formgrader's marks for {store.folder}, and is gone: put it back, or grade the"
+                " submitted folder again."
+            )
+        url = f"sqlite:///{database}" if database else ""
+        return cls(graded.assignment, graded.records, policy, store.folder, url, graded.due)
+
+    @cached_property
+    def entered(self) -> Entered:
+        return read_formgrader(self.database, self.assignment) if self.database else Entered()
+
+    @cached_property
+    def roll(self) -> Roll:
+        return Roll(student for record in self.records for student in record.entry.students)
+
+    @cached_property
+    def deadline(self) -> Deadline:
+        extensions = read_extensions(self.tables, self.policy.zone) if self.tables else []
+        return Deadline(
+            self.assignment,
+            self.policy.due.get(self.assignment) or self.due or self.entered.due,
+            [record.entry for record in self.records],
+            self.roll.sort([*extensions, *self.entered.extensions], self.strays),
+        )
+
+    def decisions(self, questions: Mapping[str, float]) -> Decisions:
+        exercises = {one.name: one.max_score for record in self.records for one in record.exercises}
+        files = marks_files(self.tables) if self.tables else []
+        marks = [mark for path in files for mark in read_marks(path, questions)]
+        unknown: list[str] = []
+        rows = read_overrides(self.tables, {**exercises, **questions}) if self.tables else []
+        overrides = self.roll.sort(rows, unknown)
+        # A mistyped id would leave the student who was meant with the grade that was to be changed.
+        refuse([f"{row}: no such student has been graded here. Use the id in grades.csv." for row in unknown])
+        return Decisions(
+            self.roll.sort([*marks, *self.entered.marks], self.strays), overrides, self.entered.penalties
+        )
+
+    def results(
+        self, questions: Mapping[str, float], others: Callable[[], Sequence["Coursework"]]
+    ) -> list[Result]:
+        """`others` gives the term's other assignments, on which free days may have been spent."""
+        lateness = lateness_by_student(self.deadline, self.policy, lambda: [one.deadline for one in others()])
+        decisions, rule = self.decisions(questions), self.policy.late
+        return [
+            Result(
+                student, record, finalise(student, record, questions, decisions, lateness[student.key], rule)
+            )
+            for record in self.records
+            for student in record.entry.students
+        ]

@@ -1,0 +1,1 @@
+"""Splitting what a learning platform delivers into one entry for each submission."""

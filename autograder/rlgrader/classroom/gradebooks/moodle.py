@@ -1,0 +1,123 @@
+"""Moodle's grading worksheet, whose titles are in the site's language, and what it adds to a download.
+
+Its columns are the identifier, the name, the site's identity fields, the status, any group, the grade, its maximum,
+any workflow state, whether the grade can be changed, and the times. All are about one assignment.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rlcourse.errors import CourseError
+from rlgrader.classroom.entries import Entry, Student, words_of
+from rlgrader.classroom.gradebooks.gradebook import Gradebook
+from rlgrader.classroom.tables import Row, Table, number_in, tidy
+from rlgrader.times import time_or_none
+
+PARTICIPANT = re.compile(r"\s*[^\W\d][^0-9,;\t]*([0-9]+)\s*")  # "Participant 123", in any language.
+IDENTITY = ("id number", "username", "email address")
+NO = re.compile("no|nein|non|nee|nej|nei|não|nie|ne|nem|nu|ei|нет|ні|hayır|否|いいえ")  # noqa: RUF001
+EXTENSION = re.compile(r"extension granted until:? *(.*?[0-9]:[0-9]{2}(?: ?[AP]M)?)", re.IGNORECASE)
+
+
+def is_moodle(header: Row, below: Row) -> bool:
+    if "identifier" in map(tidy, header):
+        return True
+    is_full = len(header) > 3 and all(cell.strip() for cell in header[:4])  # As a title above it is not.
+    return (
+        is_full and not PARTICIPANT.fullmatch(header[0]) and bool(below and PARTICIPANT.fullmatch(below[0]))
+    )
+
+
+def read_moodle(table: Table) -> Gradebook:
+    identifier = (table.columns("identifier") or [0])[0]
+    students = [(match[1], row) for row in table.rows if (match := PARTICIPANT.fullmatch(row[identifier]))]
+    if not students:
+        raise CourseError(f"{table.name} has no row whose identifier reads like `Participant 123`.")
+    rows, everything = [row for _, row in students], range(len(table.header))
+    cells = [{row[column].strip() for row in rows} - {""} for column in everything]
+    grade, maximum = grade_columns(table, cells)
+    if len(set(map(number_in, cells[maximum]))) != 1:
+        found = " and ".join(sorted(cells[maximum])) or "empty"
+        raise CourseError(f"In {table.name}, the maximum grade is {found}: download the worksheet again.")
+
+    emails = [column for column in everything if cells[column] and all("@" in cell for cell in cells[column])]
+    changeable = table.columns("grade can be changed") or everything[maximum + 1 : maximum + 3]
+    locked = frozenset(
+        id for id, row in students if any(NO.fullmatch(tidy(row[column])) for column in changeable)
+    )
+    # With blind marking there is no name, and the download has the identifier's word in its place.
+    names = [*table.columns("full name")] if is_english(table) else [1]
+    ids = list(dict.fromkeys([*emails, *table.columns(*IDENTITY)]))
+    return Gradebook(
+        table,
+        "Moodle",
+        students,
+        names or [identifier],
+        ids,
+        grade,
+        min(cells[maximum]),
+        everything,
+        (),
+        locked,
+    )
+
+
+def is_english(table: Table) -> bool:
+    return bool(table.columns("grade"))
+
+
+def grade_columns(table: Table, cells: Sequence[set[str]]) -> tuple[int, int]:
+    """In another language the maximum is told by being the same number in every row. It follows the grade."""
+    grade, maximum = table.columns("grade"), table.columns("maximum grade")
+    if not (grade and maximum):
+        maximum = [i for i, own in enumerate(cells) if i and len(own) == 1 and number_in(min(own))][-1:]
+        grade = [i - 1 for i in maximum]
+    if not grade or (is_english(table) and grade != table.columns("grade")):
+        raise CourseError(f"{table.name} has no Grade and Maximum Grade: is the assignment graded in points?")
+    return grade[0], maximum[0]
+
+
+def with_worksheet_facts(entries: Sequence[Entry], worksheet: Gradebook) -> list[Entry]:
+    """The download names a group but not its members, and has no times. The worksheet has both."""
+    table = worksheet.table
+    groups = defaultdict(list)
+    for column in table.columns("group") if is_english(table) else [worksheet.column - 1]:
+        for id, row in worksheet.students:
+            groups[letters(row[column])].append(id)
+
+    def student_in(id: str, name: str) -> Student:
+        others = (worksheet.rows[id][column].strip() for column in worksheet.id_columns)
+        return Student(name, id, next(filter(None, others), ""))
+
+    def completed(entry: Entry) -> Entry:
+        if entry.system != "Moodle":
+            return entry
+        (named,) = entry.students
+        if worksheet.is_participant(named):
+            entry = replace(entry, students=(student_in(named.id, named.name),))
+        elif members := letters(named.name) and groups.get(letters(named.name)):
+            entry = entry.of_group(student_in(id, worksheet.name_of(id)) for id in members)
+        else:  # The number may be a group's, and so must not pass for a participant's.
+            return entry.of_group([Student(f"{named.name} {named.id}".strip())])
+        return with_times(entry, worksheet.rows[entry.students[0].id], table) if is_english(table) else entry
+
+    return list(map(completed, entries))
+
+
+def with_times(entry: Entry, row: Row, table: Table) -> Entry:
+    status, modified = (
+        "".join(row[i] for i in table.columns(title)) for title in ("status", "last modified (submission)")
+    )
+    extension = EXTENSION.search(status)
+    return replace(
+        entry,
+        late=bool(re.search(r"\blate\b", status)) if status else None,
+        submitted_at=time_or_none(modified),
+        extended_to=time_or_none(extension[1]) if extension else None,
+    )
+
+
+def letters(name: str) -> str:
+    return "".join(words_of(name))

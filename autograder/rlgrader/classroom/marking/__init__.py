@@ -1,0 +1,1 @@
+"""`rlgrader mark`: marking written answers in the browser."""

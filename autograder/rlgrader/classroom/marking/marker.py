@@ -1,0 +1,189 @@
+"""One marker's share of the answers, and everybody's marks for them. It needs the assignment's folder alone."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rlcourse.errors import CourseError
+from rlgrader.classroom.decisions import MARKS, Decision, Roll, marks_files, points_in, read_marks
+from rlgrader.classroom.formgrader import read_formgrader
+from rlgrader.classroom.marking.marks_file import save_mark
+from rlgrader.classroom.pages.markdown import markdown_html
+from rlgrader.classroom.records import Record
+from rlgrader.classroom.store import INDEX, Class, Store
+from rlgrader.classroom.work import Answer, digest
+from rlgrader.written import Question
+
+MAX_COMMENT = 5_000
+REUSABLE = 30  # Comments that are offered.
+
+Read = TypeVar("Read")
+Marks = dict[tuple[str, str], list[Decision]]  # By the key of the student, and the question.
+
+
+class Submissions:
+    """The submissions under ids that say nothing of whose they are, and in an order that does not either."""
+
+    def __init__(self, graded: Class) -> None:
+        self.graded, self.roll = graded, Roll(graded.students)
+        self.points = {question.name: question.points for question in graded.questions}
+        ids = {
+            digest(f"{graded.assignment} {one.entry.students[0].key}".encode()): one for one in graded.records
+        }
+        self.records = {id: ids[id] for id in sorted(ids) if ids[id].work and ids[id].answers}
+
+    def by_answer(self, marks: Sequence[Decision]) -> Marks:
+        found: Marks = {}
+        for key, own in self.roll.sort(marks, []).items():
+            for mark in own:
+                found.setdefault((key, mark.item), []).append(mark)
+        return found
+
+
+class Marker:
+    def __init__(
+        self, folder: Path, name: str, questions: Sequence[str] = (), part: str | None = None
+    ) -> None:
+        if not re.fullmatch(r"\w[\w .@-]{0,60}", name):
+            raise CourseError("Give --marker a name of letters and digits: it names your file.")
+        share = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", part or "1/1")
+        if not share or not 1 <= int(share[1]) <= int(share[2]):
+            raise CourseError("Give --part as 2/6, for the second of six shares.")
+        self.store, self.name, self.part, self.parts = Store(folder), name, int(share[1]), int(share[2])
+        self.path = folder / MARKS / f"{name}.csv"
+        self.files: dict[Path, tuple[object, Any]] = {}
+        self.store.read()
+        if not (folder / INDEX).exists() or not self.submissions.records:
+            raise CourseError(
+                f"{folder} holds no written answers: run `rlgrader grade` on the download again."
+            )
+        self.chosen = list(questions)
+        for unknown in set(questions) - set(self.submissions.points):
+            raise CourseError(
+                f"There is no question {unknown!r}: choose from {', '.join(self.submissions.points)}."
+            )
+        self.marks()  # A bad row is named now, and not in the browser.
+
+    def latest(self, path: Path, read: Callable[[], Read], *depends_on: object) -> Read:
+        """Files are read again when they change, since other markers' arrive and grading goes on."""
+        status = path.stat()
+        stamp = (status.st_mtime_ns, status.st_size, status.st_ino, *depends_on)
+        if path not in self.files or self.files[path][0] != stamp:
+            self.files[path] = stamp, read()
+        return self.files[path][1]
+
+    @property
+    def submissions(self) -> Submissions:
+        return self.latest(self.store.folder / INDEX, lambda: Submissions(self.store.read()))
+
+    def marks_in(self, path: Path) -> Marks:
+        submissions = self.submissions
+        if not path.exists():
+            return {}
+        return self.latest(
+            path, lambda: submissions.by_answer(read_marks(path, submissions.points)), submissions
+        )
+
+    def marks(self) -> tuple[Marks, list[Marks]]:
+        """This marker's, and those of each other source."""
+        submissions, paths = self.submissions, marks_files(self.store.folder)
+        others = [
+            self.marks_in(path) for path in paths if not (self.path.exists() and path.samefile(self.path))
+        ]
+        database = self.store.folder / submissions.graded.formgrader
+        if database.is_file():
+            url, name = f"sqlite:///{database}", submissions.graded.assignment
+            others.append(
+                self.latest(
+                    database, lambda: submissions.by_answer(read_formgrader(url, name).marks), submissions
+                )
+            )
+        return self.marks_in(self.path), others
+
+    def overview(self) -> dict[str, Any]:
+        submissions, (own, others) = self.submissions, self.marks()
+        # A student's share depends on their id alone, so late work moves nobody to another marker.
+        records = {
+            id: one for id, one in submissions.records.items() if int(id, 16) % self.parts == self.part - 1
+        }
+
+        def about(question: Question) -> dict[str, Any]:
+            given = {id: marks_for(one, question.name, [own, *others]) for id, one in records.items()}
+            marks = (mark for source in (own, *others) for some in source.values() for mark in some)
+            lines = Counter(
+                line for mark in marks if mark.item == question.name for line in mark.comment.splitlines()
+            )
+            return {
+                "name": question.name,
+                "title": question.title,
+                "points": question.points,
+                "text": markdown_html(question.untitled_text),
+                "model": markdown_html(question.model_answer),
+                "rubric": markdown_html(question.rubric),
+                "comments": [line for line, _ in lines.most_common(REUSABLE) if line.strip()],
+                "answers": [
+                    {"id": id, "state": state_of(some, question.points)} for id, some in given.items()
+                ],
+            }
+
+        chosen = [
+            one for one in submissions.graded.questions if one.name in (self.chosen or submissions.points)
+        ]
+        return {"questions": list(map(about, chosen))}
+
+    def record(self, id: str, question: str) -> Record:
+        if id not in self.submissions.records or question not in self.submissions.points:
+            raise CourseError("This answer is no longer among those that were graded: load the page again.")
+        return self.submissions.records[id]
+
+    def answer(self, id: str, question: str, with_name: bool) -> dict[str, Any]:
+        record, (own, others) = self.record(id, question), self.marks()
+        work = self.store.work_file(record).work
+        answer = work.answers.get(question, Answer("", []))
+        mine, theirs = marks_for(record, question, [own]), marks_for(record, question, others)
+        earlier = [
+            mark for mark in rows_for(record, question, [own, *others]) if mark not in (*mine, *theirs)
+        ]
+        return {
+            "name": record.entry.name if with_name else None,
+            "digest": record.answers.get(question, ""),
+            "html": answer.html,
+            "plots": answer.plots,
+            "other_plots": [name for name in work.plots if name not in answer.plots],
+            "other_text": work.other_text,
+            "mine": mine[-1] if mine else None,
+            "others": theirs,
+            "earlier": earlier,
+            "state": state_of([*mine, *theirs], self.submissions.points[question]),
+        }
+
+    def mark(self, id: str, question: str, answer: str, points: str, comment: str) -> dict[str, Any]:
+        """`answer` is the digest of the text that the marker saw. The mark is on disk when this returns."""
+        record, most = self.record(id, question), self.submissions.points[question]
+        try:
+            given = points_in(points, most or None) if points.strip() else None
+        except ValueError as problem:
+            raise CourseError(f"{problem}.") from None
+        if len(comment) > MAX_COMMENT:
+            raise CourseError(f"A comment can have {MAX_COMMENT:,} characters at most.")
+        own, others = self.marks()
+        mark = Decision(record.entry.students[0].key, question, given, comment.strip(), "", answer)
+        save_mark(self.path, mark, [one.row for one in rows_for(record, question, [own])])
+        own = self.marks_in(self.path)
+        return {"state": state_of(marks_for(record, question, [own, *others]), most)}
+
+
+def rows_for(record: Record, question: str, sources: Sequence[Marks]) -> list[Decision]:
+    keys = [(student.key, question) for student in record.entry.students]
+    return [mark for source in sources for key in keys for mark in source.get(key, ())]
+
+
+def marks_for(record: Record, question: str, sources: Sequence[Marks]) -> list[Decision]:
+    return [mark for mark in rows_for(record, question, sources) if mark.is_for(record.answers)]
+
+
+def state_of(marks: Sequence[Decision], most: float) -> str:
+    points = {mark.points for mark in marks} - {None}
+    return "conflict" if len(points) > 1 else "marked" if points or (marks and not most) else "open"

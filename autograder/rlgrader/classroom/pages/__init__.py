@@ -1,0 +1,1 @@
+"""Students' feedback and the class report."""

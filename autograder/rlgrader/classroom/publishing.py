@@ -1,0 +1,102 @@
+"""Final grades from an assignment's folder, into every output. No code is graded here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rlcourse.course import Course
+from rlcourse.errors import CourseError
+from rlgrader.classroom.coursework import Coursework
+from rlgrader.classroom.decisions import start_tables
+from rlgrader.classroom.final import Result
+from rlgrader.classroom.gradebooks.gradebook import Gradebook
+from rlgrader.classroom.gradebooks.platforms import read_gradebook
+from rlgrader.classroom.gradebooks.update import GradebookUpdate, read_ids, update_gradebook, with_typed_mark
+from rlgrader.classroom.outputs import Change, Outputs
+from rlgrader.classroom.pages.feedback import feedback_page
+from rlgrader.classroom.pages.report import report_page
+from rlgrader.classroom.store import Store
+from rlgrader.classroom.work import digest
+from rlgrader.policy import Policy
+from rlgrader.private import Private
+from rlgrader.written import questions_of
+
+OUTDATED = "It was graded before the assignment last changed: grade this work again."
+
+
+@dataclass(frozen=True)
+class GradebookOptions:
+    gradebook: Path | None = None
+    column: str | None = None
+    ids: Path | None = None
+    overwrite: bool = False
+
+    def read(self, assignment: str) -> tuple[Gradebook | None, dict[str, str]]:
+        if self.gradebook is None:
+            if self.column or self.ids or self.overwrite:
+                raise CourseError(
+                    "--column, --ids and --overwrite are about a gradebook: give one with --gradebook."
+                )
+            return None, {}
+        return read_gradebook(self.gradebook, assignment, self.column), read_ids(self.ids) if self.ids else {}
+
+
+@dataclass(frozen=True)
+class Published:
+    out: Path
+    assignment: str
+    results: list[Result]
+    changes: list[Change]
+    update: GradebookUpdate | None
+    history: Path | None  # Where the files that were replaced are.
+    strays: list[str]  # Rows of the tables that name nobody who has handed in.
+    reused: int = 0  # Submissions whose grade was known already.
+    outdated: list[str] = field(default_factory=list)  # Those that were passed over for later work.
+
+
+def publish(course: Course, store: Store, options: GradebookOptions) -> Published:
+    graded, policy, outputs = store.read(), Policy.of(course, store.folder), Outputs(store.folder)
+    private = Private(course.assignment(graded.assignment))
+    gradebook, ids = options.read(graded.assignment)
+    outputs.prepare(list(filter(None, [options.gradebook, options.ids])))
+    questions = questions_of(private, policy)
+    points = {question.name: question.points for question in questions}
+
+    # Old fixtures are fine here: the records were made with them.
+    current = ("", private.assignment.public.fingerprint)
+    records = [
+        one if one.fingerprint in current else replace(one, concerns=(*one.concerns, OUTDATED))
+        for one in graded.records
+    ]
+    coursework = Coursework.stored_in(store, replace(graded, records=tuple(records)), policy)
+    results = coursework.results(points, lambda: others_beside(store, policy))
+
+    update, history = None, graded.gradebook
+    if gradebook and options.gradebook:
+        # Two downloads can be equal although a mark was changed and changed back, so the file's time counts too.
+        export = f"{digest(options.gradebook.read_bytes())} {options.gradebook.stat().st_mtime_ns}"
+        update = update_gradebook(gradebook, results, history, export, ids, options.overwrite)
+        history = update.history
+    results = [with_typed_mark(result, history) for result in results]
+
+    store.write(replace(graded, questions=tuple(questions), gradebook=history))
+    start_tables(store.folder)
+    changes = outputs.changes(graded.assignment, results)
+    pages = {
+        result.student.page: feedback_page(
+            graded.assignment, result, store.work_file(result.record).work, questions
+        )
+        for result in results
+        if not outputs.has_fuller_page(result, changes)
+    }
+    report = report_page(
+        private.assignment, results, questions, graded.leads, changes, update, coursework.strays
+    )
+    replaced = outputs.write(graded.assignment, results, pages, report, update)
+    return Published(store.folder, graded.assignment, results, changes, update, replaced, coursework.strays)
+
+
+def others_beside(store: Store, policy: Policy) -> Sequence[Coursework]:
+    own = store.folder.resolve()
+    others = (other for other in Store.all_in(own.parent) if other.folder != own)
+    return [Coursework.stored_in(other, other.read(), policy) for other in others]
