@@ -20,7 +20,8 @@ ANSWERS = 100
 NEXT_ANSWER = """async (points) => {
     const heading = document.querySelector("#heading"), start = performance.now();
     const changed = new Promise((done) => new MutationObserver(done).observe(heading, { childList: true }));
-    for (const key of [points, "Enter"]) document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    [points, "Enter"].forEach(press);
     await changed;
     await Promise.all([...document.querySelectorAll("#plots img")].map((plot) => plot.decode()));
     await new Promise(requestAnimationFrame);

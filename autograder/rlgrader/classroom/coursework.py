@@ -32,9 +32,8 @@ class Coursework:
     tables: Path | None = None  # The folder that holds them.
     database: str = ""  # The address of nbgrader's.
     due: datetime | None = None  # It counts if the policy has none.
-    strays: list[str] = field(
-        default_factory=list
-    )  # Rows for students who have not handed in, as they are read.
+    # Rows for students who have not handed in, as the tables are read.
+    strays: list[str] = field(default_factory=list)
 
     @classmethod
     def stored_in(cls, store: Store, graded: Class, policy: Policy) -> "Coursework":

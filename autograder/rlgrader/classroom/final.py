@@ -32,9 +32,7 @@ class Final:
     items: dict[str, Item]  # The exercises, and then the questions.
     lateness: Lateness
     penalty: float
-    why: tuple[
-        str, ...
-    ]  # What the student is told: how the grade differs from the sum of the items, or why it waits.
+    why: tuple[str, ...]  # What the student is told of changes, lateness and waiting.
     problems: tuple[str, ...]  # What the staff must settle.
     comments: tuple[str, ...] = ()  # On anything but an item.
     is_overridden: bool = False  # Whether the table of overrides has a say in it.

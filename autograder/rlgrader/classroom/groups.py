@@ -10,11 +10,8 @@ from rlgrader.classroom.entries import Entry, Student, plain_id
 from rlgrader.classroom.tables import Row, Table, tidy
 
 GROUP, MEMBER = ("group_name", "group"), ("canvas_user_id", "id", "student")
-NAMED_FOR_GROUPS = (
-    "folder",
-    "Blackboard",
-    "Brightspace",
-)  # Where a group's entry can have the group's own name.
+# Where an entry can have its group's own name.
+NAMED_FOR_GROUPS = ("folder", "Blackboard", "Brightspace")
 
 
 def in_groups(entries: Sequence[Entry], path: Path) -> list[Entry]:

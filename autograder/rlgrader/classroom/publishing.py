@@ -50,6 +50,7 @@ class Published:
     update: GradebookUpdate | None
     history: Path | None  # Where the files that were replaced are.
     strays: list[str]  # Rows of the tables that name nobody who has handed in.
+    untimed: int  # Students whom the late rule cannot reach, since nothing says when they handed in.
     reused: int = 0  # Submissions whose grade was known already.
     outdated: list[str] = field(default_factory=list)  # Those that were passed over for later work.
 
@@ -62,7 +63,6 @@ def publish(course: Course, store: Store, options: GradebookOptions) -> Publishe
     questions = questions_of(private, policy)
     points = {question.name: question.points for question in questions}
 
-    # Old fixtures are fine here: the records were made with them.
     current = ("", private.assignment.public.fingerprint)
     records = [
         one if one.fingerprint in current else replace(one, concerns=(*one.concerns, OUTDATED))
@@ -93,7 +93,11 @@ def publish(course: Course, store: Store, options: GradebookOptions) -> Publishe
         private.assignment, results, questions, graded.leads, changes, update, coursework.strays
     )
     replaced = outputs.write(graded.assignment, results, pages, report, update)
-    return Published(store.folder, graded.assignment, results, changes, update, replaced, coursework.strays)
+    has_rule = policy.late.percent_per_day and coursework.deadline.due
+    untimed = sum(result.final.lateness.late is None for result in results) if has_rule else 0
+    return Published(
+        store.folder, graded.assignment, results, changes, update, replaced, coursework.strays, untimed
+    )
 
 
 def others_beside(store: Store, policy: Policy) -> Sequence[Coursework]:

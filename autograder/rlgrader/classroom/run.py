@@ -35,9 +35,7 @@ from rlgrader.grader import Grader
 from rlgrader.policy import FILE, Policy
 from rlgrader.private import Private
 
-BY_HAND = (
-    2**62
-)  # The place in the sequence of work that is given with --student. No download takes its place.
+BY_HAND = 2**62  # The `sequence` of work that is given with --student, so that no download replaces it.
 DATABASE = "gradebook.db"
 
 
@@ -52,7 +50,7 @@ class Options(GradebookOptions):
 
 
 def grade_class(assignment: Assignment, path: Path, out: Path, options: Options) -> Published:
-    # Whatever can be refused is refused before the first submission is graded.
+    # Bad options are refused before the first submission is graded. A bad table costs no grading: that is stored.
     private, policy, store = Private(assignment), Policy.of(assignment.course, out), Store(out)
     private.hidden  # noqa: B018
     private.points_under(policy)
@@ -64,7 +62,7 @@ def grade_class(assignment: Assignment, path: Path, out: Path, options: Options)
         raise CourseError(f"{out} has the grades of {graded.assignment}: give --out a folder of its own.")
     if options.fresh:
         graded = Class(assignment.name, gradebook=graded.gradebook)
-    entries = class_entries(assignment, path, graded, policy, gradebook, options)
+    entries = class_entries(assignment, path, graded, gradebook, options)
     due = due_date(options.due, policy, assignment, entries) or graded.due
     Outputs(out).prepare([path, *filter(None, [options.gradebook, options.ids, options.groups])])
 
@@ -116,14 +114,11 @@ def class_entries(
     assignment: Assignment,
     path: Path,
     graded: Class,
-    policy: Policy,
     gradebook: Gradebook | None,
     options: Options,
 ) -> list[Entry]:
     if options.student:
-        return with_unique_names(
-            [entry_of(options.student, path, graded, policy, gradebook)], graded.students
-        )
+        return with_unique_names([entry_of(options.student, path, graded, gradebook)], graded.students)
     known_ids = {*(gradebook.rows if gradebook else ()), *(student.id for student in graded.students)}
     entries = entries_in(path, assignment.name, known_ids)
     if gradebook and gradebook.system == "Moodle":
@@ -159,15 +154,15 @@ def with_earlier_facts(entries: Sequence[Entry], graded: Class) -> list[Entry]:
     return kept + [joined(own, members) for members, own in groups.items()]
 
 
-def entry_of(id: str, path: Path, graded: Class, policy: Policy, gradebook: Gradebook | None) -> Entry:
-    """Work that came by another way, in the place of whatever that student handed in."""
+def entry_of(id: str, path: Path, graded: Class, gradebook: Gradebook | None) -> Entry:
+    """Work that came by another way, in the place of whatever that student handed in. It keeps that one's time."""
     if not path.exists():
         raise CourseError(f"There is nothing at {path}: give a notebook, a folder or a zip.")
-    key = Roll(graded.students).key_of(id, "--student")
+    roll, row = Roll(graded.students), gradebook.find([id], own_numbers=True) if gradebook else None
+    key = roll.key_of(id, "--student") or (row and roll.key_of(row, "--student"))
     earlier = (
         one.entry for one in graded.records if any(student.key == key for student in one.entry.students)
     )
-    row = gradebook and gradebook.find([id], own_numbers=True)
     entry = next(earlier, Entry((Student(gradebook.name_of(row) if gradebook and row else id, id),), ()))
     return replace(entry, parts=one_submission(path), sequence=BY_HAND)
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from rlgrader.classroom.decisions import EXTENSIONS
 from rlgrader.classroom.entries import printable
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.update import GradebookUpdate
@@ -56,6 +57,8 @@ def summary(published: Published) -> Iterator[str]:
     if problems := [(result.student.name, one) for result in results for one in result.final.problems]:
         yield "To settle:"
         yield from (printable(f"  {name}: {problem}") for name, problem in problems)
+    if published.untimed:
+        yield f"Nothing says when {published.untimed} students handed in. If any was late, enter it in {EXTENSIONS}."
     if published.strays:
         yield f"Rows that name nobody who has handed in: {'; '.join(published.strays)}."
     if published.changes:

@@ -37,6 +37,10 @@ LAYOUTS = {
         ["one_1001_5001_hw.ipynb", "team_3_4_1002_5002_hw.ipynb", "three_1003_5003_hw.ipynb"],
         {("1001",): ["hw.ipynb"], ("1002",): ["hw.ipynb"], ("1003",): ["hw.ipynb"]},
     ),
+    "Canvas, namesakes": (
+        ["student_1001_5001_hw.ipynb", "student_1002_5002_hw.ipynb"],
+        {("1001",): ["hw.ipynb"], ("1002",): ["hw.ipynb"]},
+    ),
     "Canvas, anonymous": (
         ["anon_a1B2c_5001_hw.ipynb", "LATE_anon_zzzzz_5002_hw.ipynb"],
         {("anon_a1B2c",): ["hw.ipynb"], ("anon_zzzzz",): ["hw.ipynb"]},

@@ -97,3 +97,8 @@ def test_a_term_spends_just_the_free_days_that_are_needed_and_there(days, allowe
     ]
     free = [lateness_by_student(one, policy, lambda: term[::-1])["1"].free_days for one in term]
     assert all(sum(free[:end]) == min(sum(days[:end]), allowed) for end in range(len(days) + 1))
+
+
+def test_work_that_the_rule_cannot_reach_is_counted(tmp_path):
+    folder = Folder(tmp_path).holding(record_of("1", 80, "folder"), handed_in("2030-10-01", "2"))
+    assert [folder.with_files(policy=rules).finalised().untimed for rules in (DUE, RULES + DUE)] == [0, 1]

@@ -50,8 +50,8 @@ def test_the_report_says_what_to_teach_again_and_who_needs_a_person(out, page):
     assert sum(int(count or 0) for count in page.locator("#spread b").all_inner_texts()) == 10
     passed = sum(one["exercises"][5]["status"] == "passed" for one in grades.values())
     expect(page.locator("#exercises tr", has_text="softmax")).to_contain_text(f"{100 * passed / 19:.1f}%")
-    # Those with nothing come first, then those on 27, 43 and 49 of 110, and then work that only looks odd.
-    assert [grades[f"student-{n:02}"]["final_score"] for n in (9, 10, 1)] == [27, 43, 49]
+    # Those with nothing come first, then those under 60%, and then work that only looks odd.
+    assert [grades[f"student-{n:02}"]["score"] for n in (9, 10, 1)] == [20, 41, 55]
     assert page.locator("#attention a").all_inner_texts() == [
         f"student-{n:02}" for n in (12, 14, 15, 21, 9, 10, 1, 17, 16, 19)
     ]

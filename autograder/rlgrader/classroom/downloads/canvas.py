@@ -71,7 +71,11 @@ def canvas_entries(nodes: Sequence[Node], known_ids: Collection[str]) -> Split:
     # `hw_1_20270001_a.ipynb` and `hw_1_20270002_b.ipynb` are two students' work, and not one's who is called hw.
     one_name = len({student.name for student in files}) == 1
     notebooks = sum(holds_a_notebook([part]) for entry in entries for part in entry.parts)
-    if one_name and notebooks > 1 and not any(is_certain(entry, known_ids) for entry in entries):
+    if (
+        one_name
+        and notebooks >= 2 * len(entries)
+        and not any(is_certain(entry, known_ids) for entry in entries)
+    ):
         return [], list(nodes)
     return entries, [node for node, found in options if not found]
 

@@ -13,10 +13,8 @@ from rlgrader.classroom.gradebooks.gradebook import Gradebook
 from rlgrader.classroom.tables import Row, Table, as_text, csv_bytes, from_text, number_in, shown, tidy
 
 NOT_A_MARK = re.compile(r"-*|needs (grading|marking)|in progress")
-PAIRED = (
-    ("student", "userid"),
-    ("gradebook_id", "orgdefinedid"),
-)  # The second of each is Brightspace's own title.
+# The titles in a table of ids. The second of each is Brightspace's own.
+PAIRED = ("student", "userid"), ("gradebook_id", "orgdefinedid")
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ def update_gradebook(
         cell = gradebook.rows[id][gradebook.column].strip()
         old = number_in(cell)
         given = history.given.get(key, [])
-        if not history.column:  # The first release scaled some columns and not others.
+        if not history.column:  # Scores, of which the first release scaled some and not others.
             given = new.given[key] = [one if one == old else round(one * scale, 2) for one in given]
         if given and (not export or export != history.export):
             new.before_export[key] = given[-1]
