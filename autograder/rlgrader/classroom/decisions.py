@@ -205,7 +205,10 @@ def slips_in(table: Table, titles: Sequence[str], row: Row) -> Iterator[str]:
         yield "it names no student"
     if table.overflows(row):
         yield f"it has more cells than the header: {STRAY_COMMA}"
-    for index, title in enumerate(titles[:-1] if table.delimiter == "," else ()):
+    is_typed = (
+        "answer" not in titles or not row[titles.index("answer")]
+    )  # `rlgrader mark` makes no such slip.
+    for index, title in enumerate(titles[:-1] if is_typed and table.delimiter == "," else ()):
         number, following = row[index : index + 2]
         is_split = number.isdecimal() and following.isdecimal() and titles[index + 1] in ("comment", "reason")
         if title == "points" and is_split:

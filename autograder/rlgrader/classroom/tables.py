@@ -97,7 +97,7 @@ def as_text(cell: str) -> str:
 
 def from_text(cell: str) -> str:
     """The reverse of `as_text`."""
-    return re.sub(r"(^|[;\t\r\n])'(?=[\s\"']*[=+\-@])", r"\1", cell)
+    return cell if "'" not in cell else re.sub(r"(^|[;\t\r\n])'(?=[\s\"']*[=+\-@])", r"\1", cell)
 
 
 def shown(points: float) -> str:

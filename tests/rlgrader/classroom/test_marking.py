@@ -1,6 +1,7 @@
 """`rlgrader mark`, as a real command with a real browser."""
 
 import io
+import random
 import re
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from rlcourse.errors import CourseError
+from rlgrader.classroom.decisions import read_marks
 from rlgrader.classroom.marking.marker import Marker
 from rlgrader.samples import notebook_bytes
 from tests.support.browsing import SCREENS, assert_legible, use_screen
@@ -220,3 +222,20 @@ def test_what_a_marker_did_in_a_spreadsheet_stays(folder):
 def test_a_bad_option_is_refused(folder, arguments, says):
     with pytest.raises(CourseError, match=says):
         Marker(folder.path, *arguments)
+
+
+def test_whatever_a_marker_does_the_file_holds_their_last_word_on_each_answer(folder):
+    rng, marker, expected = random.Random(0), Marker(folder.path, "a"), {}
+    comments = ["", "5", "=1", 'a, "b";\n- c', "student"]
+    for _ in range(150):
+        if rng.random() < 0.15:
+            folder.finalised()
+        id, question = rng.choice(ids_of(marker)), rng.choice(["frozen", "truncation"])
+        points, comment = rng.choice([None, 0, 3, 2.5]), rng.choice(comments)
+        answer = marker.answer(id, question, True)
+        marker.mark(id, question, answer["digest"], "" if points is None else str(points), comment)
+        expected[answer["name"], question] = points, comment
+        found = read_marks(marker.path, {"frozen": 20, "truncation": 10})
+        assert sorted((one.student, one.item, one.points, one.comment) for one in found) == sorted(
+            (*key, *value) for key, value in expected.items() if value != (None, "")
+        )

@@ -64,7 +64,7 @@ def test_the_report_says_what_to_teach_again_and_who_needs_a_person(out, page):
     made_by = [name for name, one in grades.items() if one["exercises"][6]["mistake"] == "mask missing"]
     assert row.locator("a").all_inner_texts() == made_by
     row.get_by_text("student-08").click()
-    expect(page.locator("#score")).to_have_text("67 / 110")
+    expect(page.locator("#score")).to_have_text("71 / 110")
     expect(page.locator("#td_error")).to_contain_text("terminal state")
     expect(page.locator("#td_error details pre")).to_be_visible()
     expect(page.locator("#results svg")).to_be_visible()

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rlcourse.errors import CourseError
 from rlgrader.classroom.decisions import MARKS, Decision, Roll, marks_files, points_in, read_marks
 from rlgrader.classroom.formgrader import read_formgrader
-from rlgrader.classroom.marking.marks_file import save_mark
+from rlgrader.classroom.marking.marks_file import MarksFile
+from rlgrader.classroom.marking.watched import WatchedFiles
 from rlgrader.classroom.pages.markdown import markdown_html
 from rlgrader.classroom.records import Record
 from rlgrader.classroom.store import INDEX, Class, Store
@@ -19,7 +21,6 @@ from rlgrader.written import Question
 MAX_COMMENT = 5_000
 REUSABLE = 30  # Comments that are offered.
 
-Read = TypeVar("Read")
 Marks = dict[tuple[str, str], list[Decision]]  # By the key of the student, and the question.
 
 
@@ -51,9 +52,9 @@ class Marker:
         share = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", part or "1/1")
         if not share or not 1 <= int(share[1]) <= int(share[2]):
             raise CourseError("Give --part as 2/6, for the second of six shares.")
-        self.store, self.name, self.part, self.parts = Store(folder), name, int(share[1]), int(share[2])
+        self.store, self.part, self.parts = Store(folder), int(share[1]), int(share[2])
         self.path = folder / MARKS / f"{name}.csv"
-        self.files: dict[Path, tuple[object, Any]] = {}
+        self.files = WatchedFiles()
         self.store.read()
         if not (folder / INDEX).exists() or not self.submissions.records:
             raise CourseError(
@@ -66,24 +67,14 @@ class Marker:
             )
         self.marks()  # A bad row is named now, and not in the browser.
 
-    def latest(self, path: Path, read: Callable[[], Read], *depends_on: object) -> Read:
-        """Files are read again when they change, since other markers' arrive and grading goes on."""
-        status = path.stat()
-        stamp = (status.st_mtime_ns, status.st_size, status.st_ino, *depends_on)
-        if path not in self.files or self.files[path][0] != stamp:
-            self.files[path] = stamp, read()
-        return self.files[path][1]
-
     @property
     def submissions(self) -> Submissions:
-        return self.latest(self.store.folder / INDEX, lambda: Submissions(self.store.read()))
+        return self.files.read(self.store.folder / INDEX, Submissions, lambda: Submissions(self.store.read()))
 
     def marks_in(self, path: Path) -> Marks:
         submissions = self.submissions
-        if not path.exists():
-            return {}
-        return self.latest(
-            path, lambda: submissions.by_answer(read_marks(path, submissions.points)), submissions
+        return self.files.read(
+            path, submissions, lambda: submissions.by_answer(read_marks(path, submissions.points))
         )
 
     def marks(self) -> tuple[Marks, list[Marks]]:
@@ -96,8 +87,8 @@ class Marker:
         if database.is_file():
             url, name = f"sqlite:///{database}", submissions.graded.assignment
             others.append(
-                self.latest(
-                    database, lambda: submissions.by_answer(read_formgrader(url, name).marks), submissions
+                self.files.read(
+                    database, submissions, lambda: submissions.by_answer(read_formgrader(url, name).marks)
                 )
             )
         return self.marks_in(self.path), others
@@ -169,9 +160,15 @@ class Marker:
         if len(comment) > MAX_COMMENT:
             raise CourseError(f"A comment can have {MAX_COMMENT:,} characters at most.")
         own, others = self.marks()
-        mark = Decision(record.entry.students[0].key, question, given, comment.strip(), "", answer)
-        save_mark(self.path, mark, [one.row for one in rows_for(record, question, [own])])
-        own = self.marks_in(self.path)
+        # It is read again whenever `own` is, so that the two number their rows alike.
+        file = self.files.read(self.path, (MarksFile, self.submissions), lambda: MarksFile(self.path))
+        key, source = record.entry.students[0].key, f"{MARKS}/{self.path.name}"
+        mark = Decision(key, question, given, comment.strip(), source, answer)
+        row = file.save(mark, [one.row for one in rows_for(record, question, [own])])
+        # Reading the whole table again would make a marker wait.
+        self.files.written(self.path)
+        own.update({(student.key, question): [] for student in record.entry.students})
+        own[key, question] += [replace(mark, row=row)] if row else []
         return {"state": state_of(marks_for(record, question, [own, *others]), most)}
 
 

@@ -8,30 +8,34 @@ from rlgrader.classroom.decisions import MARK_COLUMNS, Decision, column_name, re
 from rlgrader.classroom.tables import as_text, csv_bytes, shown
 
 
-def save_mark(path: Path, mark: Decision, replacing: Collection[int]) -> None:
-    """It takes the place of the rows with these numbers. One with no points and no comment only removes them."""
-    if not path.exists():
-        write_atomically(path, csv_bytes([MARK_COLUMNS]))
-    table = read_table(path, MARK_COLUMNS[:3])
-    header = [*table.header, *(one for one in MARK_COLUMNS if one not in map(column_name, table.header))]
-    rows = {
-        number: [*row, *[""] * (len(header) - len(row))]
-        for number, row in zip(table.numbers, table.rows, strict=True)
-    }
-    number = min(replacing, default=max(rows, default=0) + 1)
-    row = rows.get(number, [""] * len(header))
-    rows = {other: cells for other, cells in rows.items() if other not in replacing}
+class MarksFile:
+    """It is read once, and its rows keep the numbers that they had then."""
 
-    if mark.points is not None or mark.comment:
-        points = (
-            ""
-            if mark.points is None
-            else shown(mark.points).replace(".", "," if table.delimiter == ";" else ".")
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            write_atomically(path, csv_bytes([MARK_COLUMNS]))
+        self.path, self.table = path, read_table(path, MARK_COLUMNS[:3])
+        titles = list(map(column_name, self.table.header))
+        lacking = [title for title in MARK_COLUMNS if title not in titles]
+        self.header = [*self.table.header, *lacking]
+        self.columns = [[*titles, *lacking].index(title) for title in MARK_COLUMNS]
+        numbered = zip(self.table.numbers, self.table.rows, strict=True)
+        self.rows = {number: [*row, *[""] * (len(self.header) - len(row))] for number, row in numbered}
+
+    def save(self, mark: Decision, replacing: Collection[int]) -> int | None:
+        """It takes the place of these rows, and its own is returned. With no points and no comment, it gets none."""
+        number = min(replacing, default=max(self.rows, default=1) + 1)
+        row = list(self.rows.get(number, [""] * len(self.header)))
+        rows = {other: cells for other, cells in self.rows.items() if other not in replacing}
+        if mark.points is not None or mark.comment:
+            points = "" if mark.points is None else shown(mark.points)
+            points = points.replace(".", ",") if self.table.delimiter == ";" else points
+            cells = (mark.student, mark.item, points, mark.comment, mark.answer)
+            for column, cell in zip(self.columns, cells, strict=True):
+                row[column] = as_text(cell)
+            rows[number] = row
+        write_atomically(
+            self.path, self.table.to_bytes([self.header, *map(rows.__getitem__, sorted(rows))]), durable=True
         )
-        titles = list(map(column_name, header))
-        for title, cell in zip(
-            MARK_COLUMNS, (mark.student, mark.item, points, mark.comment, mark.answer), strict=True
-        ):
-            row[titles.index(title)] = as_text(cell)
-        rows[number] = row
-    write_atomically(path, table.to_bytes([header, *(rows[one] for one in sorted(rows))]), durable=True)
+        self.rows = rows
+        return number if number in rows else None
