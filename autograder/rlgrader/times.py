@@ -8,6 +8,7 @@ from dateutil import parser
 
 END_OF_DAY = time(23, 59, 59)
 YEAR_FIRST = re.compile(r"\s*[0-9]{4}\D")
+DAY_FIRST = re.compile(r"\s*[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{4}")  # Wherever dates are written with dots.
 
 
 def parse_time(text: str, zone: tzinfo | None = None) -> datetime:
@@ -18,7 +19,7 @@ def parse_time(text: str, zone: tzinfo | None = None) -> datetime:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
-            first = parser.parse(text, default=defaults[0])
+            first = parser.parse(text, default=defaults[0], dayfirst=bool(DAY_FIRST.match(text)))
             second = parser.parse(text, default=defaults[1], dayfirst=not YEAR_FIRST.match(text))
         first.utcoffset()
     except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):

@@ -71,7 +71,7 @@ def test_a_slip_is_named(tmp_path, text, says):
 )
 def test_a_time_is_read_rightly_or_refused(minutes, form):
     time = datetime(2027, 1, 1) + timedelta(minutes=minutes)
-    if form.startswith("%Y") or time.day > 12 or time.day == time.month:
+    if "/" not in form or time.day > 12 or time.day == time.month:
         assert parse_time(f"{time:{form}}") == time
     else:
         with pytest.raises(ValueError, match="more than one day"):

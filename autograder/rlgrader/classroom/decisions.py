@@ -11,7 +11,7 @@ from typing import TypeVar
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
 from rlgrader.classroom.entries import Student, plain_id, printable
-from rlgrader.classroom.tables import Row, Table, csv_bytes, from_text, number_in, shown, tidy
+from rlgrader.classroom.tables import Row, Table, column_name, csv_bytes, from_text, number_in, shown, tidy
 from rlgrader.times import parse_time
 
 MARKS, OVERRIDES, EXTENSIONS = "marks", "overrides.csv", "extensions.csv"
@@ -146,7 +146,7 @@ def read_extensions(folder: Path, zone: tzinfo) -> list[Extension]:
         if cells["days"] and (days is None or not 0 <= days <= MAX_DAYS):
             raise ValueError(f"{cells['days']!r} is not a number of days, such as 2 or 0.5")
         due, handed_in = (
-            parse_time(cells[name], zone) if cells[name] else None for name in ("due", "handed_in")
+            time_in(cells[name], zone) if cells[name] else None for name in ("due", "handed_in")
         )
         if days is not None and due:
             raise ValueError("it has both days and a new due date: keep one")
@@ -163,10 +163,6 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
         return set(required) <= set(map(column_name, row))
 
     return Table.read(path, is_header, f"a table with the columns {', '.join(required)}")
-
-
-def column_name(title: str) -> str:
-    return tidy(title).replace(" ", "_")
 
 
 def read_rows(
@@ -233,6 +229,13 @@ def item_in(cell: str, items: Collection[str]) -> str:
         if tidy(item) == tidy(cell):
             return item
     raise ValueError(f"there is no {cell!r}: choose from {', '.join(items)}")
+
+
+def time_in(cell: str, zone: tzinfo) -> datetime:
+    try:
+        return parse_time(cell, zone)
+    except ValueError as problem:
+        raise ValueError(f"{problem}, in a cell that is formatted as text") from None
 
 
 def points_in(cell: str, most: float | None) -> float:

@@ -61,9 +61,9 @@ def printable(name: str) -> str:
 
 
 def plain_id(id: str) -> str:
-    """An id as it is compared. Spreadsheets drop leading zeros, and Brightspace guards them with a #."""
+    """An id as it is compared. Spreadsheets drop leading zeros and add decimals, and Brightspace puts a # first."""
     id = unicodedata.normalize("NFKC", id).strip().casefold().removeprefix("#")
-    return str(int(id)) if re.fullmatch("[0-9]{1,30}", id) else id
+    return str(int(number[1])) if (number := re.fullmatch(r"([0-9]{1,30})([.,]00?)?", id)) else id
 
 
 def words_of(name: str) -> list[str]:

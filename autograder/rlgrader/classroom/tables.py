@@ -13,6 +13,7 @@ from typing import Any
 from rlcourse.errors import CourseError
 
 BYTE_ORDER_MARK = "\ufeff"
+NUMBER = re.compile(r"[+-]?([0-9]{1,9}(,[0-9]{1,2}|,[0-9]{4,})?|[0-9]{0,9}\.[0-9]+)(e[+-]0?[0-9])?")
 Row = tuple[str, ...]
 
 
@@ -70,9 +71,13 @@ def tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).split()).casefold()
 
 
+def column_name(title: str) -> str:
+    return tidy(title).replace(" ", "_")
+
+
 def number_in(cell: str) -> float | None:
     """`87.5` or `87,5`. Not `1,000`, which could be either."""
-    match = re.fullmatch(r"[+-]?(?:[0-9]{1,9}(?:,[0-9]{1,2}|,[0-9]{4,})?|[0-9]{0,9}\.[0-9]+)", cell.strip())
+    match = NUMBER.fullmatch(tidy(cell))
     return float(match[0].replace(",", ".")) if match else None
 
 

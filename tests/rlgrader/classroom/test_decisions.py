@@ -56,11 +56,22 @@ def test_every_output_shows_the_same_grade_and_why_and_no_table_is_rewritten(fol
 
 @pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize(
-    "way", [*WAYS_TO_SAVE, "without zeros", "in capitals", "pasted twice", "with a column more"]
+    "way",
+    [
+        *WAYS_TO_SAVE,
+        "without zeros",
+        "as a program writes numbers",
+        "in capitals",
+        "pasted twice",
+        "with a column more",
+    ],
 )
 def test_a_table_gives_the_same_grade_however_it_was_saved(folder, table, way):
     ways = WAYS_TO_SAVE | {
         "without zeros": lambda text: text.replace("007", "7"),
+        "as a program writes numbers": lambda text: re.sub(
+            r"(\d)\.5", r"\1.5E+00", text.replace("007", "7.0")
+        ),
         "in capitals": str.upper,
         "pasted twice": lambda text: text * 2,
         "with a column more": lambda text: "".join(f"name,{line}\n" for line in text.splitlines()),

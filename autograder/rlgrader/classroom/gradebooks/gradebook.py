@@ -82,7 +82,8 @@ class Gradebook:
 
         def row_of(student: Student, system: System) -> str | None:
             if paired := given.get(plain_id(student.key)):
-                return paired if paired in self.rows else self.find([paired], own_numbers=False)
+                own = plain_id(paired)
+                return own if own in self.rows else self.find([paired], own_numbers=False)
             if system == self.system == "Canvas":
                 return student.id if student.id in self.rows else None
             if system == self.system == "Moodle":

@@ -10,11 +10,21 @@ from rlcourse.errors import CourseError
 from rlgrader.classroom.entries import Student, plain_id, printable, words_of
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
-from rlgrader.classroom.tables import Row, Table, as_text, csv_bytes, from_text, number_in, shown, tidy
+from rlgrader.classroom.tables import (
+    Row,
+    Table,
+    as_text,
+    column_name,
+    csv_bytes,
+    from_text,
+    number_in,
+    shown,
+    tidy,
+)
 
 NOT_A_MARK = re.compile(r"-*|needs (grading|marking)|in progress")
-# The titles in a table of ids. The second of each is Brightspace's own.
-PAIRED = ("student", "userid"), ("gradebook_id", "orgdefinedid")
+# The titles in a table of ids. All but the first of each are Brightspace's own.
+PAIRED = ("student", "userid", "user_id"), ("gradebook_id", "orgdefinedid", "org_defined_id")
 
 
 @dataclass(frozen=True)
@@ -161,10 +171,11 @@ def read_ids(path: Path) -> dict[str, str]:
     """From the download's id for a student to the gradebook's."""
 
     def is_header(row: Row, below: Row) -> bool:
-        return all(set(map(tidy, row)).intersection(titles) for titles in PAIRED)
+        return all(set(map(column_name, row)).intersection(titles) for titles in PAIRED)
 
     table = Table.read(path, is_header, "a table of `student` and `gradebook_id`")
-    student, other = (table.columns(*titles)[0] for titles in PAIRED)
+    names = list(map(column_name, table.header))
+    student, other = (next(i for i, name in enumerate(names) if name in titles) for titles in PAIRED)
     paired: dict[str, str] = {}
     for number, row in zip(table.numbers, table.rows, strict=True):
         ours, theirs = plain_id(from_text(row[student])), from_text(row[other]).strip().removeprefix("#")

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rlcourse.files import write_atomically
-from rlgrader.classroom.decisions import MARK_COLUMNS, Decision, column_name, read_table
-from rlgrader.classroom.tables import as_text, csv_bytes, shown
+from rlgrader.classroom.decisions import MARK_COLUMNS, Decision, read_table
+from rlgrader.classroom.tables import as_text, column_name, csv_bytes, shown
 
 
 class MarksFile:
