@@ -104,7 +104,7 @@ def test_a_full_disk_is_a_fault_and_is_not_kept_as_a_grade(tmp_path, monkeypatch
         patch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=0))
         (result,) = graded(students, tmp_path / "out").results
     assert (result.record.status, result.final.score) == ("grader fault", None)
-    assert result.grade.notes[0].endswith("is full.")
+    assert result.record.notes[0].endswith("is full.")
     assert graded(students, tmp_path / "out").results[0].final.score == 75
 
 

@@ -206,5 +206,17 @@ def test_formgraders_marks_the_course_file_and_the_tables_give_one_grade_by_both
 
     enter(course, "frozen", manual_score=14)
     assert "119 -> 113" in run("rlgrader", "finalise", folder.path, cwd=course)
+
+    # Other words wait for the marker: before they are autograded, after it, and after a regrade.
+    work = course / "submitted" / "student-01" / FIRST
+    text = (work / "hw (1).ipynb").read_text().replace("holds the target", "keeps the target")
+    lay_out(work, {"hw (1).ipynb": text, "timestamp.txt": "2030-03-02 11:59:00-01:00"})
+    run("rlgrader", "grade", FIRST, "submitted", "--out", folder.path, cwd=course)
+    for _ in range(2):
+        assert "has changed since it was marked" in folder.finalised().results[0].final.problems[0]
+        run("nbgrader", "autograde", FIRST, "--force", cwd=course)
+    assert folder.scores() == [None]
+    enter(course, "frozen", needs_manual_grade=False)
+    assert folder.scores() == [100]  # It is now another day late.
     (course / "gradebook.db").unlink()
     assert "is gone" in run("rlgrader", "finalise", folder.path, cwd=course, succeeds=False)

@@ -29,7 +29,10 @@ def build_course(course: Course, names: Sequence[str], check: bool) -> Iterator[
     assert root is not None
     ledger = Ledger(root)
     policy = Policy.of(course)
-    inputs = {one: f"{digest(filter(None, [one.source_path]))} {one.question_points}" for one in chosen}
+    inputs = {
+        one: f"{digest(filter(None, [one.source_path]))} {policy.written.get(one.assignment.name)}"
+        for one in chosen
+    }
     changed = [one for one in chosen if not ledger.holds(one.assignment.name, inputs[one], outputs_of(one))]
     stale = stale_outputs(course, changed) if changed else {}
     if check:

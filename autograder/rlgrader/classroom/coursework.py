@@ -52,14 +52,17 @@ class Coursework:
 
     @cached_property
     def roll(self) -> Roll:
-        return Roll(student for record in self.records for student in record.entry.students)
+        return Roll([record.entry for record in self.records])
 
     @cached_property
     def deadline(self) -> Deadline:
         extensions = read_extensions(self.tables, self.policy.zone) if self.tables else []
+        due = self.policy.due.get(self.assignment) or self.due or self.entered.due
+        early = (one.source for one in extensions if due and one.due and one.due < due)
+        refuse([f"{source}: its due date is before the class's." for source in early])
         return Deadline(
             self.assignment,
-            self.policy.due.get(self.assignment) or self.due or self.entered.due,
+            due,
             [record.entry for record in self.records],
             self.roll.sort([*extensions, *self.entered.extensions], self.strays),
         )
@@ -73,9 +76,9 @@ class Coursework:
         overrides = self.roll.sort(rows, unknown)
         # A mistyped id would leave the student who was meant with the grade that was to be changed.
         refuse([f"{row}: no such student has been graded here. Use the id in grades.csv." for row in unknown])
-        return Decisions(
-            self.roll.sort([*marks, *self.entered.marks], self.strays), overrides, self.entered.penalties
-        )
+        times = {key: record.entry.submitted_at for record in self.records for key in record.entry.keys}
+        marks += self.entered.marks_for(times)
+        return Decisions(self.roll.sort(marks, self.strays), overrides, self.entered.penalties)
 
     def results(
         self, questions: Mapping[str, float], others: Callable[[], Sequence["Coursework"]]

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
-from rlgrader.classroom.entries import Student, plain_id, printable
+from rlgrader.classroom.entries import Entry, plain_id, printable, without_suffix
 from rlgrader.classroom.tables import Row, Table, column_name, csv_bytes, from_text, number_in, shown, tidy
 from rlgrader.times import parse_time
 
@@ -68,16 +68,20 @@ Decided = TypeVar("Decided", Decision, Extension)
 class Roll:
     """Finds the student whom a table means: by an id, or by the entry's name where the download has no ids."""
 
-    def __init__(self, students: Iterable[Student]) -> None:
-        self.exact: set[str] = set()
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.exact = {key for entry in entries for key in entry.keys}
         self.keys: dict[str, set[str]] = defaultdict(set)
-        for student in students:
-            self.exact.add(student.key)
+        for student in (student for entry in entries for student in entry.students):
             for id in (student.key, *student.ids):
                 self.keys[plain_id(id)].add(student.key)
+        for (
+            entry
+        ) in entries:  # A group may have been marked under its own name, before its members were known.
+            for id in (id for group in entry.listed_as for id in group.ids):
+                self.keys.setdefault(plain_id(id), {entry.students[0].key})
 
     def key_of(self, cell: str, source: str) -> str | None:
-        found = {cell} if cell in self.exact else self.keys.get(plain_id(cell), set())
+        found = {cell} if cell in self.exact else self.keys.get(plain_id(without_suffix(cell)), set())
         if len(found) > 1:
             raise CourseError(printable(f"{source}: {cell!r} could be {' or '.join(sorted(found))}."))
         return next(iter(found), None)
@@ -109,6 +113,18 @@ def marks_files(folder: Path) -> list[Path]:
             f'{path} is not a table that can be read: save it as "CSV UTF-8", and move this one.'
         )
     return paths
+
+
+def rows_naming(folder: Path, students: Collection[str]) -> list[str]:
+    """The places, in any table, of the rows for these students."""
+
+    def place(cells: dict[str, str], source: str, row: int) -> str:
+        return source if plain_id(cells["student"]) in students else ""
+
+    paths = [folder / OVERRIDES, folder / EXTENSIONS, *marks_files(folder)] if students else []
+    return [
+        source for path in paths for source in read_rows(path, path.name, (), ("student",), place) if source
+    ]
 
 
 def read_marks(path: Path, questions: Mapping[str, float]) -> list[Decision]:

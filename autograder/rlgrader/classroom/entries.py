@@ -29,7 +29,7 @@ class Student:
     def ids(self) -> tuple[str, ...]:
         """What a table or another system may know them by. In a plain folder that is the entry's name."""
         ids = tuple(filter(None, (self.id, self.email)))
-        return ids or (re.sub(r"\.(ipynb|zip)$", "", self.name, flags=re.IGNORECASE),)
+        return ids or (without_suffix(self.name),)
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Entry:
     submitted_at: datetime | None = None  # With no zone if the download names none: it is then the course's.
     sequence: int = 0  # Of two submissions by one student, the later has the greater one.
     extended_to: datetime | None = None  # By the platform.
+    in_worksheet: bool = False  # Whether Moodle's has been read for it.
     listed_as: tuple[
         Student, ...
     ] = ()  # Whom the download names, where a group's members have taken their place.
@@ -51,8 +52,16 @@ class Entry:
     def name(self) -> str:
         return " & ".join(student.name for student in self.students)
 
+    @property
+    def keys(self) -> frozenset[str]:
+        return frozenset(student.key for student in self.students)
+
     def of_group(self, members: Iterable[Student]) -> "Entry":
         return replace(self, students=tuple(members), listed_as=self.listed_as or self.students)
+
+
+def without_suffix(name: str) -> str:
+    return re.sub(r"\.(ipynb|zip)$", "", name, flags=re.IGNORECASE)
 
 
 def printable(name: str) -> str:

@@ -183,8 +183,8 @@ def about_lateness(lateness: Lateness, penalty: float, rule: LateRule, record: R
     elif penalty:
         lines.append(f"Handed in late: {shown(penalty)} points off.")
     elif lateness.late and not lateness.unsettled:
-        platform = "Canvas's" if record.entry.system == "Canvas" else "any"
-        lines.append(f"Handed in late. This grade is before {platform} late policy.")
+        platform = "Canvas" if record.entry.system == "Canvas" else "The gradebook"
+        lines.append(f"Handed in late. {platform} may apply a penalty of its own.")
     return lines
 
 

@@ -1,12 +1,16 @@
 """What people entered in nbgrader's database. It is read with plain queries: nbgrader takes seconds to import."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 
 from rlcourse.errors import CourseError
 from rlgrader.classroom.decisions import BONUS, Decision, Extension
 
 SOURCE = "Formgrader"
+# `nbgrader autograde` leaves this comment. A flag alone does not tell, since nbgrader sets flags for other reasons.
+CHANGED = "This answer has changed since it was marked."
+OTHER_WORDS = "x"  # A digest that no answer has.
 SUBMISSIONS = """
     submitted_notebook AS notebook
     JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
@@ -17,10 +21,13 @@ ENTERED = f"""
     JOIN "{{table}}" AS entered ON entered.notebook_id = notebook.id
     JOIN base_cell AS cell ON cell.id = entered.cell_id
 """
-GRADES = ENTERED.format(table="grade", columns="entered.manual_score, entered.extra_credit")
-COMMENTS = ENTERED.format(table="comment", columns="entered.manual_comment")
+GRADES = ENTERED.format(
+    table="grade", columns="entered.manual_score, entered.extra_credit, entered.needs_manual_grade"
+)
+COMMENTS = ENTERED.format(table="comment", columns="entered.manual_comment, entered.auto_comment")
 TIMES = f"""
-    SELECT submission.student_id, assignment.duedate, submission.extension, notebook.late_submission_penalty
+    SELECT submission.student_id, submission.timestamp, assignment.duedate, submission.extension,
+        notebook.late_submission_penalty
     FROM {SUBMISSIONS}
 """
 
@@ -31,12 +38,20 @@ class Entered:
     extensions: list[Extension] = field(default_factory=list)
     penalties: dict[str, float] = field(default_factory=dict)
     due: datetime | None = None
+    handed_in: dict[str, datetime] = field(default_factory=dict)
+
+    def marks_for(self, times: Mapping[str, datetime | None]) -> list[Decision]:
+        """For work that was handed in at these times. Formgrader has not seen any that is newer than its own."""
+        newer = {id for id, seen in self.handed_in.items() if (times.get(id) or seen) > seen}
+        return [replace(one, answer=OTHER_WORDS) if one.student in newer else one for one in self.marks]
 
 
 def read_formgrader(url: str, assignment: str) -> Entered:
     import sqlalchemy as sql
 
-    times_query = sql.text(TIMES).columns(duedate=sql.DateTime, extension=sql.Interval)
+    times_query = sql.text(TIMES).columns(
+        timestamp=sql.DateTime, duedate=sql.DateTime, extension=sql.Interval
+    )
     queries = sql.text(GRADES), sql.text(COMMENTS), times_query
     try:
         with sql.create_engine(url, poolclass=sql.NullPool).connect() as database:
@@ -47,14 +62,20 @@ def read_formgrader(url: str, assignment: str) -> Entered:
         ) from None
 
     entered = Entered()
-    said = {(student, cell): text.strip() for student, cell, text in comments if text and text.strip()}
-    for student, cell, points, extra in grades:
+    said = {(student, cell): text.strip() for student, cell, text, _ in comments if text and text.strip()}
+    changed = {(student, cell) for student, cell, _, automatic in comments if automatic == CHANGED}
+    for student, cell, points, extra, is_flagged in grades:
         if points is not None:
-            entered.marks.append(Decision(student, cell, points, said.pop((student, cell), ""), SOURCE))
+            answer = OTHER_WORDS if is_flagged and (student, cell) in changed else ""
+            entered.marks.append(
+                Decision(student, cell, points, said.pop((student, cell), ""), SOURCE, answer)
+            )
         if extra:
             entered.marks.append(Decision(student, BONUS, extra, f"Extra credit for {cell}.", SOURCE))
     entered.marks += [Decision(student, cell, None, text, SOURCE) for (student, cell), text in said.items()]
-    for student, due, extension, penalty in times:
+    for student, handed_in, due, extension, penalty in times:
+        if handed_in:
+            entered.handed_in[student] = handed_in.replace(tzinfo=timezone.utc)
         entered.due = due and due.replace(tzinfo=timezone.utc)
         if extension:
             entered.extensions.append(Extension(student, SOURCE, extension))

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from rlcourse.course import Course
 from rlcourse.errors import CourseError, GraderFault
+from rlcourse.scoring.submission import identify
 from rlgrader.classroom.cache import Cache, read_grade
 from rlgrader.classroom.entries import Entry
 from rlgrader.classroom.store import WorkFile
@@ -28,6 +29,7 @@ class Graded:
     work: WorkFile | None = None
     plots: dict[str, bytes] = field(default_factory=dict)
     place: Path | None = None  # In the cache. A fault has none, so it is tried again.
+    other_assignment: str = ""  # If the notebook is another's.
 
 
 @contextmanager
@@ -52,7 +54,9 @@ def grade_entry(grader: Grader, cache: Cache, originals: Originals, entry: Entry
         grade = read_grade(path) or grader.grade(entry.name, submission)
         work, plots = work_of(submission, assignment)
         file = WorkFile(work, traits_of(submission, originals))
-        return Graded(grade, answer_digests(submission, assignment), file, plots, path)
+        found = None if grade.score else identify(submission.notebook, assignment.course)
+        other = found.name if found and found != assignment else ""
+        return Graded(grade, answer_digests(submission, assignment), file, plots, path, other)
     except GraderFault as problem:
         return fault(grader, entry, str(problem))
     except Exception:

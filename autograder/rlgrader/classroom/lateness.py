@@ -57,6 +57,10 @@ def lateness_of(entry: Entry, deadline: Deadline, policy: Policy) -> Lateness:
         return lateness
     if len(times) > 1:
         return replace(lateness, unsettled=f"{EXTENSIONS} has two times of handing in.")
+    if due and not handed_in and entry.system == "Moodle" and not entry.in_worksheet:
+        return replace(
+            lateness, unsettled="Moodle's download has no times: pass its worksheet as --gradebook."
+        )
     # Canvas gives no times, and has a late policy of its own, which must not be added to.
     if due and lateness.late and lateness.days is None and entry.system != "Canvas":
         return replace(
@@ -106,7 +110,9 @@ def lateness_by_student(
     def with_free_days(id: str, lateness: Lateness) -> Lateness:
         if not lateness.days:
             return lateness
-        unknown = ["nothing links this student to other assignments"] * (not id)
+        unknown = ["nothing links this student to other weeks, as an address in the worksheet does"] * (
+            not id
+        )
         for cause in (*obstacles, *unknown, *filter(None, [unsettled.get(id), unsettled.get("")])):
             return replace(lateness, unsettled=f"Free days cannot be counted: {cause}.")
         return replace(lateness, free_days=min(lateness.days, max(policy.late.free_days - spent[id], 0)))

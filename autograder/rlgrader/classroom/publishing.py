@@ -10,6 +10,7 @@ from rlgrader.classroom.coursework import Coursework
 from rlgrader.classroom.decisions import start_tables
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
+from rlgrader.classroom.gradebooks.moodle import with_later_worksheet
 from rlgrader.classroom.gradebooks.platforms import read_gradebook
 from rlgrader.classroom.gradebooks.update import GradebookUpdate, read_ids, update_gradebook, with_typed_mark
 from rlgrader.classroom.outputs import Change, Outputs
@@ -60,6 +61,8 @@ def publish(course: Course, store: Store, options: GradebookOptions) -> Publishe
     private = Private(course.assignment(graded.assignment))
     gradebook, ids = options.read(graded.assignment)
     outputs.prepare(list(filter(None, [options.gradebook, options.ids])))
+    if gradebook and gradebook.system == "Moodle":
+        graded = replace(graded, records=tuple(with_later_worksheet(graded.records, gradebook)))
     questions = questions_of(private, policy)
     points = {question.name: question.points for question in questions}
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -17,13 +17,19 @@ from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
 from rlcourse.scoring.process import launch_unconfined
 from rlgrader.classroom.cache import Cache, write_grade
-from rlgrader.classroom.decisions import Roll
-from rlgrader.classroom.downloads.layouts import entries_in, one_submission
-from rlgrader.classroom.entries import Entry, Student, with_unique_names
+from rlgrader.classroom.downloads.layouts import entries_in
+from rlgrader.classroom.entries import Entry, with_unique_names
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
 from rlgrader.classroom.gradebooks.moodle import with_worksheet_facts
 from rlgrader.classroom.grading import fault, open_entry_grader
-from rlgrader.classroom.groups import in_groups, joined
+from rlgrader.classroom.groups import in_groups
+from rlgrader.classroom.merging import (
+    entry_of,
+    in_earlier_groups,
+    is_superseded,
+    refuse_renumbering,
+    with_earlier_times,
+)
 from rlgrader.classroom.outputs import CACHE, Outputs
 from rlgrader.classroom.publishing import GradebookOptions, Published, publish
 from rlgrader.classroom.records import Record
@@ -35,7 +41,6 @@ from rlgrader.grader import Grader
 from rlgrader.policy import FILE, Policy
 from rlgrader.private import Private
 
-BY_HAND = 2**62  # The `sequence` of work that is given with --student, so that no download replaces it.
 DATABASE = "gradebook.db"
 
 
@@ -66,11 +71,12 @@ def grade_class(assignment: Assignment, path: Path, out: Path, options: Options)
     due = due_date(options.due, policy, assignment, entries) or graded.due
     Outputs(out).prepare([path, *filter(None, [options.gradebook, options.ids, options.groups])])
 
-    latest = {one.key: record.entry.sequence for record in graded.records for one in record.entry.students}
-    new = {e.name: e for e in entries if all(e.sequence >= latest.get(one.key, 0) for one in e.students)}
+    stored = {key: entry for entry in graded.entries for key in entry.keys}
+    refuse_renumbering(entries, stored, out)
+    new = {entry.name: entry for entry in entries if not is_superseded(entry, stored)}
     records, reused = grade_entries(private, list(new.values()), store, [path, out], options)
 
-    graded = replace(graded.with_records(records), due=due)
+    graded = replace(graded.with_records(with_earlier_times(records, graded)), due=due)
     if any(entry.system == "nbgrader" for entry in entries):
         graded = replace(graded, formgrader=database_beside(path, out))
     files = {record.entry.name: store.work_file(record) for record in graded.records if record.work}
@@ -93,7 +99,7 @@ def grade_entries(
     assignment, cache = private.assignment, Cache.open(store.folder / CACHE, private)
     known = set(cache.folder.glob("*.json"))
     tool = partial(open_entry_grader, assignment.course, assignment.name, cache, secrets, options.trusted)
-    records, reused = [], 0
+    records, reused, others = [], 0, Counter[str]()
     interval = 0.2 if sys.stderr.isatty() else 10  # A log keeps every update.
     with closing(in_parallel(tool, entries, options.jobs or cpu_count())) as done:
         for entry, graded in tqdm(done, "Grading", len(entries), unit=" submissions", mininterval=interval):
@@ -107,6 +113,12 @@ def grade_entries(
             record = Record.of(entry, graded.grade, private.hidden.fingerprint, graded.answers)
             records.append(replace(record, work=store.add_work(graded.work) if graded.work else ""))
             reused += graded.place in known
+            others.update(graded.other_assignment and [graded.other_assignment])
+    for name, count in others.items():
+        if 2 * count > len(entries) > 1:
+            raise CourseError(
+                f"Most of these notebooks are of {name}, and not of {assignment.name}. No grade was changed."
+            )
     return records, reused
 
 
@@ -124,47 +136,10 @@ def class_entries(
     if gradebook and gradebook.system == "Moodle":
         entries = with_worksheet_facts(entries, gradebook)
     elif not options.groups:
-        entries = with_earlier_facts(entries, graded)
+        entries = in_earlier_groups(entries, graded)
     if options.groups:
         entries = in_groups(entries, options.groups)
     return with_unique_names(entries, graded.students)
-
-
-def with_earlier_facts(entries: Sequence[Entry], graded: Class) -> list[Entry]:
-    """Groups, and the times of a Moodle worksheet, hold until a file that has them is given again."""
-    earlier = {
-        (one.id or one.name): record.entry
-        for record in graded.records
-        for one in record.entry.listed_as or record.entry.students
-    }
-    kept, groups = [], defaultdict(list)
-    for entry in entries:
-        before = earlier.get(entry.students[0].id or entry.students[0].name)
-        if before is None or before.system != entry.system:
-            kept.append(entry)
-            continue
-        if entry.system == "Moodle":
-            entry = replace(
-                entry, late=before.late, submitted_at=before.submitted_at, extended_to=before.extended_to
-            )
-        if before.listed_as:
-            groups[before.students].append(entry)
-        else:
-            kept.append(entry)
-    return kept + [joined(own, members) for members, own in groups.items()]
-
-
-def entry_of(id: str, path: Path, graded: Class, gradebook: Gradebook | None) -> Entry:
-    """Work that came by another way, in the place of whatever that student handed in. It keeps that one's time."""
-    if not path.exists():
-        raise CourseError(f"There is nothing at {path}: give a notebook, a folder or a zip.")
-    roll, row = Roll(graded.students), gradebook.find([id], own_numbers=True) if gradebook else None
-    key = roll.key_of(id, "--student") or (row and roll.key_of(row, "--student"))
-    earlier = (
-        one.entry for one in graded.records if any(student.key == key for student in one.entry.students)
-    )
-    entry = next(earlier, Entry((Student(gradebook.name_of(row) if gradebook and row else id, id),), ()))
-    return replace(entry, parts=one_submission(path), sequence=BY_HAND)
 
 
 def due_date(

@@ -12,7 +12,7 @@ import msgspec
 from rlcourse.checks.verdict import Notice
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
-from rlgrader.classroom.entries import Entry, Student
+from rlgrader.classroom.entries import Entry, Student, without_suffix
 from rlgrader.classroom.gradebooks.update import History
 from rlgrader.classroom.records import ExerciseScore, Record
 from rlgrader.classroom.similarity import Lead
@@ -41,20 +41,29 @@ class Class:
     format: Literal[1] = 1
 
     @property
+    def entries(self) -> list[Entry]:
+        return [record.entry for record in self.records]
+
+    @property
     def students(self) -> list[Student]:
         return [student for record in self.records for student in record.entry.students]
 
     def with_records(self, new: Sequence[Record]) -> "Class":
         """They take the place of what is there for the same students. Everyone else stays."""
         keys = {student.key for record in new for student in record.entry.students}
-        names = {one.name for record in new for one in (*record.entry.students, *record.entry.listed_as)}
+        names = {
+            without_suffix(one.name)
+            for record in new
+            for one in (*record.entry.students, *record.entry.listed_as)
+        }
         grouped = {one.key for record in new for one in record.entry.listed_as}
         records = list(new)
         for record in self.records:
             staying = tuple(
                 one
                 for one in record.entry.students
-                if one.key not in keys and not (one.name in names and (one.key in grouped or not one.id))
+                if one.key not in keys
+                and not (without_suffix(one.name) in names and (one.key in grouped or not one.id))
             )
             records += [replace(record, entry=replace(record.entry, students=staying))] * bool(staying)
         return replace(self, records=tuple(sorted(records, key=lambda record: record.entry.name.casefold())))

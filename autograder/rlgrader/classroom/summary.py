@@ -48,6 +48,7 @@ def summary(published: Published) -> Iterator[str]:
         yield f"Submissions that were graded before, and whose grades still hold: {published.reused}."
     if published.outdated:
         yield f"Passed over, since later work of theirs is graded here: {'; '.join(published.outdated)}."
+        yield "  To go back to this work, pass --fresh, or --student for one of them."
     if unmarked := [
         one.final.unmarked
         for one in results

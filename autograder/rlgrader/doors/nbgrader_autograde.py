@@ -15,6 +15,7 @@ from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
+from rlgrader.classroom.formgrader import CHANGED
 from rlgrader.classroom.work import answer_digests
 from rlgrader.doors.marked_notebook import marked_notebook
 from rlgrader.doors.nbgrader_cells import SaveChangedCells, with_question_points
@@ -46,6 +47,20 @@ class SaveScores(SaveAutoGrades):
                 is_settled and name in resources["same_answers"]
             )
         self.gradebook.db.commit()
+
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        """A mark for other words stays in sight, and counts again once a person has confirmed it."""
+        name = cell.metadata.get("nbgrader", {}).get("grade_id")
+        if name not in resources["questions"]:
+            return super().preprocess_cell(cell, resources, index)
+        place = name, self.notebook_id, self.assignment_id, self.student_id
+        grade, comment = self.gradebook.find_grade(*place), self.gradebook.find_comment(*place)
+        was_changed = grade.needs_manual_grade and comment.auto_comment == CHANGED
+        super().preprocess_cell(cell, resources, index)
+        if grade.manual_score is not None and (was_changed or name in resources["changed_answers"]):
+            comment.auto_comment = CHANGED
+            self.gradebook.db.commit()
+        return cell, resources
 
 
 class CourseAutograde(Autograde):
@@ -136,11 +151,14 @@ class CourseAutograde(Autograde):
         notebook = with_question_points(marked_notebook(assignment, grade, submission), private)
         stamp = Stamp(private.hidden.fingerprint, answer_digests(submission, assignment))
         notebook.metadata[METADATA] = asdict(stamp)
+        same = {name for name, _ in stamp.answers.items() & self.before.answers.items()}
         resources = {
             "nbgrader": self.identifiers(assignment.name, grade.student),
             "scores": {mark.name: mark.score for mark in grade.marks},
             "needs_a_person": grade.status != "graded",
-            "same_answers": {name for name, _ in stamp.answers.items() & self.before.answers.items()},
+            "questions": private.question_points,
+            "same_answers": same,
+            "changed_answers": self.before.answers.keys() - same,
         }
         for preprocessor in (SaveScores, AssignLatePenalties):
             preprocessor(parent=self).preprocess(notebook, resources)

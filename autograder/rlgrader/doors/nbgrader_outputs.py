@@ -13,6 +13,7 @@ from nbgrader.preprocessors import GetGrades
 from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
 from rlgrader.classroom.final import Final
+from rlgrader.classroom.formgrader import CHANGED
 from rlgrader.classroom.tables import as_text, csv_bytes
 from rlgrader.classroom.work import digest
 from rlgrader.doors.marked_notebook import harmless
@@ -32,7 +33,7 @@ class GetFinalGrades(GetGrades):
                 role.update(score=item.score or 0, points=item.max_score)
                 if item.score is None:  # The page would show a zero.
                     role.update(grade=False, comment="Not marked yet.")
-                elif item.comment:
+                elif item.comment or role.get("comment") == CHANGED:
                     role["comment"] = harmless(item.comment)
         if final.why:
             notebook.cells.insert(0, new_markdown_cell("\n\n".join(map(harmless, final.why))))

@@ -100,6 +100,7 @@ def test_a_table_gives_the_same_grade_however_it_was_saved(folder, table, way):
         ("extensions", "007,,March 4", "more than one day"),
         ("extensions", "007,,47546", "2030-03-01 23:59"),
         ("extensions", "007,,2030-03-04 12:00 XYZ", "not a date"),
+        ("extensions", "007,,2030-02-04", "before the class's"),
         ("extensions", "007,2,2030-03-04", "keep one"),
         ("extensions", "007,,,,Illness", "needs days"),
     ],

@@ -80,6 +80,7 @@ LAYOUTS = {
         [
             "1001-77 - Student 01 - Jan 4, 2027 900 PM/late.ipynb",
             "1001-77 - Student 01 - Jan 4, 2027 1130 AM/early.ipynb",
+            "1001-77 - Student 01 - Jan 9, 2027 900 AM/notes.pdf",
             "1002-77 - Student 02-B - Dec 31, 2026 1205 AM/b.ipynb",
             "index.html",
         ],

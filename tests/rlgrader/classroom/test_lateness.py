@@ -56,7 +56,9 @@ def test_an_extension_moves_the_deadline_of_the_whole_group(tmp_path, row, score
 
 
 def test_canvas_is_left_to_its_own_policy_and_other_late_work_waits_for_its_time(tmp_path):
-    folder = Folder(tmp_path).holding(record_of("1", 80, late=True), record_of("2", 80, "Moodle", late=True))
+    folder = Folder(tmp_path).holding(
+        record_of("1", 80, late=True), record_of("2", 80, "Moodle", late=True, in_worksheet=True)
+    )
     assert folder.with_files(policy=RULES + DUE).scores() == [80, None]
     assert folder.with_files(extensions=EXTENSIONS + "2,,,2030-10-28 10:00").scores() == [80, 60]
 

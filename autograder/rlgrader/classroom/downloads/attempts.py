@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
 from rlcourse.errors import CourseError
-from rlgrader.classroom.downloads.tree import Node, Split, holds_a_notebook
+from rlgrader.classroom.downloads.tree import GRADED, NOTEBOOK, Node, Split, holds
 from rlgrader.classroom.entries import Entry, Student, System, printable
 from rlgrader.times import time_or_none
 from rlgrader.unpacking import Part
@@ -33,14 +33,14 @@ class Upload:
 
 
 def latest_attempts(uploads: Iterable[Upload], system: System) -> list[Entry]:
-    """Each student's last attempt that has a notebook, with any files that they sent after it."""
+    """Each student's last attempt that has a notebook, with any results or modules that they sent after it."""
     by_student = defaultdict(list)
     for upload in sorted(uploads, key=lambda upload: upload.time):
         by_student[upload.student.id].append(upload)
     entries = []
     for own in by_student.values():
-        start = max((one.time for one in own if holds_a_notebook(one.parts)), default=own[0].time)
-        counted = [one for one in own if one.time >= start and one.parts] or own
+        start = max((one.time for one in own if holds(one.parts, NOTEBOOK)), default=own[0].time)
+        counted = [one for one in own if one.time >= start and holds(one.parts, GRADED)] or own
         parts = tuple(replace(part, order=sequence_of(one.time)) for one in counted for part in one.parts)
         last = counted[-1]
         entries.append(Entry((last.student,), parts, system, None, last.time, sequence_of(last.time)))

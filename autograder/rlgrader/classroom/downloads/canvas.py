@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from rlgrader.classroom.downloads.tree import Node, Split, holds_a_notebook
+from rlgrader.classroom.downloads.tree import NOTEBOOK, Node, Split, holds
 from rlgrader.classroom.entries import Entry, Student
 
 ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_([0-9]{1,18})_(.+)", re.DOTALL)
@@ -70,7 +70,7 @@ def canvas_entries(nodes: Sequence[Node], known_ids: Collection[str]) -> Split:
     ]
     # `hw_1_20270001_a.ipynb` and `hw_1_20270002_b.ipynb` are two students' work, and not one's who is called hw.
     one_name = len({student.name for student in files}) == 1
-    notebooks = sum(holds_a_notebook([part]) for entry in entries for part in entry.parts)
+    notebooks = sum(holds([part], NOTEBOOK) for entry in entries for part in entry.parts)
     if (
         one_name
         and notebooks >= 2 * len(entries)

@@ -1,5 +1,6 @@
 """A download as a tree of files, whether it is a folder or still a zip."""
 
+import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from rlgrader.classroom.entries import Entry
 from rlgrader.unpacking import MAX_DEPTH, Part
 
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+NOTEBOOK = re.compile(r"\.ipynb|\.zip$", re.IGNORECASE)  # A zip is taken to hold one.
+GRADED = re.compile(rf"{NOTEBOOK.pattern}|\.(npz|py)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,11 +88,11 @@ class Node:
 Split = tuple[list[Entry], list[Node]]  # What a layout accounts for, and what is left over.
 
 
-def holds_a_notebook(parts: Iterable[Part]) -> bool:
-    """Going by names, so a zip is taken to hold one."""
+def holds(parts: Iterable[Part], pattern: re.Pattern[str]) -> bool:
+    """Whether any file's name has the pattern in it."""
     paths = (
         path
         for part in parts
         for path in (PurePosixPath(part.name), *(part.container / part.location).glob("**/*"))
     )
-    return any(".ipynb" in path.name.lower() or path.suffix.lower() == ".zip" for path in paths)
+    return any(pattern.search(path.name) for path in paths)

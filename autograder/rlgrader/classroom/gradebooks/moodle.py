@@ -12,6 +12,7 @@ from dataclasses import replace
 from rlcourse.errors import CourseError
 from rlgrader.classroom.entries import Entry, Student, words_of
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
+from rlgrader.classroom.records import Record
 from rlgrader.classroom.tables import Row, Table, number_in, tidy
 from rlgrader.times import time_or_none
 
@@ -19,6 +20,7 @@ PARTICIPANT = re.compile(r"\s*[^\W\d][^0-9,;\t]*([0-9]+)\s*")  # "Participant 12
 IDENTITY = ("id number", "username", "email address")
 NO = re.compile("no|nein|non|nee|nej|nei|não|nie|ne|nem|nu|ei|нет|ні|hayır|否|いいえ")  # noqa: RUF001
 EXTENSION = re.compile(r"extension granted until:? *(.*?[0-9]:[0-9]{2}(?: ?[AP]M)?)", re.IGNORECASE)
+RESUBMITTED = "The worksheet has a later submission than the one that was graded: download the work again."
 
 
 def is_moodle(header: Row, below: Row) -> bool:
@@ -94,7 +96,7 @@ def with_worksheet_facts(entries: Sequence[Entry], worksheet: Gradebook) -> list
     def completed(entry: Entry) -> Entry:
         if entry.system != "Moodle":
             return entry
-        (named,) = entry.students
+        named, entry = entry.students[0], replace(entry, in_worksheet=True)
         if worksheet.is_participant(named):
             entry = replace(entry, students=(student_in(named.id, named.name),))
         elif members := letters(named.name) and groups.get(letters(named.name)):
@@ -104,6 +106,33 @@ def with_worksheet_facts(entries: Sequence[Entry], worksheet: Gradebook) -> list
         return with_times(entry, worksheet.rows[entry.students[0].id], table) if is_english(table) else entry
 
     return list(map(completed, entries))
+
+
+def with_later_worksheet(records: Sequence[Record], worksheet: Gradebook) -> list[Record]:
+    """For work that was graded before this worksheet was read. Its time is only taken where there is none."""
+    listed = [replace(one.entry, students=one.entry.listed_as or one.entry.students) for one in records]
+    updated = []
+    for record, entry in zip(records, with_worksheet_facts(listed, worksheet), strict=True):
+        old = record.entry
+        if old.system == "Moodle" and entry.keys == old.keys:
+            if old.submitted_at in (None, entry.submitted_at):
+                record = replace(
+                    record, entry=replace(entry, students=with_addresses(old.students, entry.students))
+                )
+            elif entry.submitted_at and RESUBMITTED not in record.concerns:
+                record = replace(record, concerns=(*record.concerns, RESUBMITTED))
+        elif old.system == "Moodle" and entry.listed_as and entry.students[0].id and not old.listed_as:
+            raise CourseError(
+                f"The worksheet says who is in {old.name}: give it to `rlgrader grade`, with the download. No code is"
+                " graded twice."
+            )
+        updated.append(record)
+    return updated
+
+
+def with_addresses(students: Sequence[Student], found: Sequence[Student]) -> tuple[Student, ...]:
+    addresses = {one.id: one.email for one in found}
+    return tuple(replace(one, email=addresses.get(one.id, one.email)) for one in students)
 
 
 def with_times(entry: Entry, row: Row, table: Table) -> Entry:

@@ -28,7 +28,7 @@ class Submissions:
     """The submissions under ids that say nothing of whose they are, and in an order that does not either."""
 
     def __init__(self, graded: Class) -> None:
-        self.graded, self.roll = graded, Roll(graded.students)
+        self.graded, self.roll = graded, Roll(graded.entries)
         self.points = {question.name: question.points for question in graded.questions}
         ids = {
             digest(f"{graded.assignment} {one.entry.students[0].key}".encode()): one for one in graded.records

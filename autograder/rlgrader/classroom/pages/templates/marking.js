@@ -3,6 +3,7 @@ const $ = (selector) => document.querySelector(selector);
 const COMMENT_KEYS = "qwertyuio";
 const points = $("#points"), comment = $("#comment");
 let questions, question, place, answer, saved;
+let pointsBefore = "";  // What stands while the number that is being typed is not a mark: "4" of "45" must not.
 
 // Actions run one after another, so that a key is never applied to the wrong answer.
 let queue = Promise.resolve();
@@ -29,7 +30,8 @@ async function ask(address, body) {
   return content;
 }
 
-const typed = () => ({ points: points.value.replace(/[.,]$/, ""), comment: comment.value });
+const isMark = () => /^\d*[.,]?\d*$/.test(points.value) && !(points.value.replace(",", ".") > (question.points || Infinity));
+const typed = () => ({ points: (isMark() ? points.value : pointsBefore).replace(/[.,]$/, "").replace(",", "."), comment: comment.value });
 const isSaved = () => !answer || JSON.stringify(typed()) === JSON.stringify(saved);
 const lines = () => comment.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
@@ -43,6 +45,7 @@ async function save() {
     drawProgress();
     drawOthers();
   }
+  if (answer && !isMark()) throw new Error(`Not saved: give between 0 and ${question.points} points.`);
 }
 
 // Nothing is left until its mark is on disk.
@@ -57,6 +60,7 @@ async function show(nextQuestion, nextPlace) {
   [question, place, answer, entry.state] = [nextQuestion, nextPlace, next, next.state];
   points.value = answer.mine?.points ?? "";
   comment.value = answer.mine?.comment ?? "";
+  pointsBefore = points.value;
   saved = typed();
   document.activeElement.blur();
   say("");
@@ -193,6 +197,7 @@ document.addEventListener("keydown", (event) => {
 // A button that was clicked must not be pressed again by the Enter that follows.
 document.addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
 points.oninput = comment.oninput = () => act(save);
+points.onfocus = () => { pointsBefore = saved?.points ?? ""; };
 points.onclick = () => points.select();
 $("#names").onchange = () => act(() => show(question, place));
 $("#previous").onclick = () => act(KEYS.ArrowLeft);
