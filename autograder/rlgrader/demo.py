@@ -13,6 +13,7 @@ import numpy as np
 
 from rlcourse import LunarLanderEnvironment, run_experiment
 from rlcourse.course import Assignment
+from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
 from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
@@ -91,6 +92,8 @@ def train_lander(assignment: Assignment) -> Run:
 
 
 def grade_sample_class(assignment: Assignment, lander: Run, folder: Path) -> Published:
+    if (folder / FILE).exists() and (folder / FILE).read_bytes() != POLICY.encode():
+        raise CourseError(f"The demo would write over {folder / FILE}: give --out a folder of its own.")
     download, gradebook = write_sample_class(assignment, lander, folder)
     write_atomically(folder / FILE, POLICY.encode())
     out, numbers = folder / "grades", range(1, ORDINARY + 8)  # Up to the unfinished work.

@@ -89,6 +89,7 @@ def test_a_term(shared, tmp_path):
     # Week 2, out of 120. a follows the text and loses `track`'s 60. b follows the check, three days late: one
     # is free, and two cost 12 each. c follows the text, one day late, which is free.
     assert release(FIRST_WEEK, NAME) == [f"{FIRST_WEEK}.ipynb", f"{NAME}.ipynb"]
+    assert author.private.assignment.public.manual_points == 20  # For the students' own check to name.
     by_the_check = answered(solved(author.private), "why")
     by_the_text = [replace(cell, source=cell.source.replace("[1.0]", "[0.0]")) for cell in by_the_check]
     work = download(a=(8, by_the_text), b=(11, by_the_check), c=(9, by_the_text))

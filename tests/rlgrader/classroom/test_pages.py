@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell
 from rlgrader import demo
 from rlgrader.classroom.pages.rendering import percent
@@ -143,6 +144,13 @@ def test_the_report_reads_and_sorts_on_every_screen(out, page, screen):
 
     page.goto((out / grades_in(out)["student-03"]["feedback"]).as_uri())
     assert_legible(page)
+
+
+def test_the_demo_leaves_a_real_course_file_alone(tmp_path):
+    with pytest.raises(CourseError, match="write over"):
+        demo.grade_sample_class(
+            ASSIGNMENT, falling_lander(), lay_out(tmp_path, {"course.toml": "format = 1"})
+        )
 
 
 def test_only_all_is_a_hundred_percent():
