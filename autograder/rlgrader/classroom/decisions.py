@@ -74,9 +74,8 @@ class Roll:
         for student in (student for entry in entries for student in entry.students):
             for id in (student.key, *student.ids):
                 self.keys[plain_id(id)].add(student.key)
-        for (
-            entry
-        ) in entries:  # A group may have been marked under its own name, before its members were known.
+        # A group may have been marked under its own name, before its members were known.
+        for entry in entries:
             for id in (id for group in entry.listed_as for id in group.ids):
                 self.keys.setdefault(plain_id(id), {entry.students[0].key})
 
@@ -175,10 +174,8 @@ def read_extensions(folder: Path, zone: tzinfo) -> list[Extension]:
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    def is_header(row: Row, below: Row) -> bool:
-        return set(required) <= set(map(column_name, row))
-
-    return Table.read(path, is_header, f"a table with the columns {', '.join(required)}")
+    expected = f"a table with the columns {', '.join(required)}"
+    return Table.with_columns(path, [[title] for title in required], expected)[0]
 
 
 def read_rows(
@@ -217,9 +214,8 @@ def slips_in(table: Table, titles: Sequence[str], row: Row) -> Iterator[str]:
         yield "it names no student"
     if table.overflows(row):
         yield f"it has more cells than the header: {STRAY_COMMA}"
-    is_typed = (
-        "answer" not in titles or not row[titles.index("answer")]
-    )  # `rlgrader mark` makes no such slip.
+    # `rlgrader mark` fills in `answer`, and makes no such slip.
+    is_typed = "answer" not in titles or not row[titles.index("answer")]
     for index, title in enumerate(titles[:-1] if is_typed and table.delimiter == "," else ()):
         number, following = row[index : index + 2]
         is_split = number.isdecimal() and following.isdecimal() and titles[index + 1] in ("comment", "reason")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rlcourse.errors import CourseError
 from rlgrader.classroom.entries import Entry, Student, plain_id
-from rlgrader.classroom.tables import Row, Table, tidy
+from rlgrader.classroom.tables import Table, tidy
 
 GROUP, MEMBER = ("group_name", "group"), ("canvas_user_id", "id", "student")
 # Where an entry can have its group's own name.
@@ -54,11 +54,8 @@ def joined(entries: Sequence[Entry], members: Sequence[Student]) -> Entry:
 
 
 def read_groups(path: Path) -> dict[str, list[Student]]:
-    def is_header(row: Row, below: Row) -> bool:
-        return all(set(map(tidy, row)).intersection(titles) for titles in (GROUP, MEMBER))
-
-    table = Table.read(path, is_header, "Canvas's export of a group set, or a table of `group` and `id`")
-    group, member = (next(i for title in titles for i in table.columns(title)) for titles in (GROUP, MEMBER))
+    expected = "Canvas's export of a group set, or a table of `group` and `id`"
+    table, (group, member) = Table.with_columns(path, (GROUP, MEMBER), expected)
     name = (table.columns("name") or [member])[0]
     groups: dict[str, list[Student]] = defaultdict(list)
     seen: dict[str, str] = {}

@@ -50,7 +50,7 @@ class Class:
 
     def with_records(self, new: Sequence[Record]) -> "Class":
         """They take the place of what is there for the same students. Everyone else stays."""
-        keys = {student.key for record in new for student in record.entry.students}
+        keys = {key for record in new for key in record.entry.keys}
         names = {
             without_suffix(one.name)
             for record in new

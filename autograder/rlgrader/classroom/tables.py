@@ -54,6 +54,20 @@ class Table:
                     )
         raise CourseError(f"{path.name} is cut off, or is not {expected}.")
 
+    @classmethod
+    def with_columns(
+        cls, path: Path, wanted: Sequence[Sequence[str]], expected: str
+    ) -> tuple["Table", list[int]]:
+        """The table, and the place of each column that is wanted. Each has a list of titles, the best first."""
+
+        def places_in(row: Row) -> list[int]:
+            names = list(map(column_name, row))
+            found = ([names.index(title) for title in titles if title in names] for titles in wanted)
+            return [places[0] for places in found if places]
+
+        table = cls.read(path, lambda row, _: len(places_in(row)) == len(wanted), expected)
+        return table, places_in(table.header)
+
     def columns(self, *titles: str) -> list[int]:
         return [index for index, title in enumerate(self.header) if tidy(title) in titles]
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import nbformat
 from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde, NbGraderException
+from nbgrader.converters import Autograde
 from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
 
 from rlcourse.course import Course
-from rlcourse.errors import CourseError
 from rlcourse.files import write_atomically
 from rlgrader.classroom.formgrader import CHANGED
 from rlgrader.classroom.work import answer_digests
 from rlgrader.doors.marked_notebook import marked_notebook
 from rlgrader.doors.nbgrader_cells import SaveChangedCells, with_question_points
+from rlgrader.doors.nbgrader_errors import as_nbgrader_error
 from rlgrader.doors.nbgrader_finals import METADATA, Stamp, autograded_path
 from rlgrader.grader import Grader, open_grader
 from rlgrader.policy import Policy
@@ -85,16 +85,13 @@ class CourseAutograde(Autograde):
         secrets = [root / name for name in (*directories, "gradebook.db")]
         self.forced: bool = self.force
         with ExitStack() as stack:
-            try:
+            with as_nbgrader_error(self.log):
                 names = sorted({Path(folder).name for folder in self.assignments})
                 self.graders = {
                     name: stack.enter_context(open_grader(course.assignment(name), secrets)) for name in names
                 }
                 for grader in self.graders.values():
                     self.register(grader)
-            except CourseError as problem:
-                self.log.error(problem)
-                raise NbGraderException(str(problem)) from None
             super().convert_notebooks()
 
     def register(self, grader: Grader) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from nbgrader.api import Gradebook
-from nbgrader.converters import GenerateFeedback, NbGraderException
+from nbgrader.converters import GenerateFeedback
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import GetGrades
 
@@ -17,6 +17,7 @@ from rlgrader.classroom.formgrader import CHANGED
 from rlgrader.classroom.tables import as_text, csv_bytes
 from rlgrader.classroom.work import digest
 from rlgrader.doors.marked_notebook import harmless
+from rlgrader.doors.nbgrader_errors import as_nbgrader_error
 from rlgrader.doors.nbgrader_finals import autograded_path, final_results
 
 MADE_FROM = ".made-from"  # Beside a page: a digest of all that it shows.
@@ -56,12 +57,11 @@ class CourseGenerateFeedback(GenerateFeedback):
         self.preprocessors = [GetFinalGrades if one is GetGrades else one for one in self.preprocessors]
         names = sorted({Path(folder).name for folder in self.assignments})
         self.forced: bool = self.force
-        try:
-            with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
-                self.results = final_results(self.coursedir, gradebook, names)
-        except CourseError as problem:
-            self.log.error(problem)
-            raise NbGraderException(str(problem)) from None
+        with (
+            as_nbgrader_error(self.log),
+            Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook,
+        ):
+            self.results = final_results(self.coursedir, gradebook, names)
 
     def made_from(self, assignment: str, student: str) -> tuple[Path, bytes]:
         result, notebook = (

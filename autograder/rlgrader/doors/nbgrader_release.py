@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
-from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ComputeChecksums, NbGraderPreprocessor, SaveCells
 
 from rlcourse.course import Assignment, Course
-from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell, cell_id
 from rlcourse.updating.origin import marked
 from rlgrader.building.slips import refuse_slips
 from rlgrader.doors.nbgrader_cells import SaveChangedCells, with_question_points
+from rlgrader.doors.nbgrader_errors import as_nbgrader_error
 from rlgrader.private import Private
 
 KEPT_METADATA = ("nbgrader", "deletable", "editable", "tags")
@@ -68,12 +68,9 @@ class CourseGenerateAssignment(GenerateAssignment):
         if ClearRunState not in self.preprocessors:
             stock = [SaveChangedCells if one is SaveCells else one for one in self.preprocessors]
             self.preprocessors = [ClearRunState, SetQuestionPoints, *stock, RecordOrigin, ComputeChecksums]
-        try:
+        with as_nbgrader_error(self.log):
             for folder in self.assignments:
                 refuse_slips(Private(Assignment(Course.find(Path(self.coursedir.root)), Path(folder).name)))
-        except CourseError as slip:
-            self.log.error(slip)
-            raise NbGraderException(str(slip)) from None
 
     def init_assignment(self, assignment_id: str, student_id: str) -> None:
         """Other files may be trained results, exports or submission zips, so none is copied."""

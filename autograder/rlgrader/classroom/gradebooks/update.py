@@ -11,10 +11,8 @@ from rlgrader.classroom.entries import Student, plain_id, printable, words_of
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
 from rlgrader.classroom.tables import (
-    Row,
     Table,
     as_text,
-    column_name,
     csv_bytes,
     from_text,
     number_in,
@@ -169,13 +167,7 @@ def name_key(name: str) -> frozenset[str]:
 
 def read_ids(path: Path) -> dict[str, str]:
     """From the download's id for a student to the gradebook's."""
-
-    def is_header(row: Row, below: Row) -> bool:
-        return all(set(map(column_name, row)).intersection(titles) for titles in PAIRED)
-
-    table = Table.read(path, is_header, "a table of `student` and `gradebook_id`")
-    names = list(map(column_name, table.header))
-    student, other = (next(i for i, name in enumerate(names) if name in titles) for titles in PAIRED)
+    table, (student, other) = Table.with_columns(path, PAIRED, "a table of `student` and `gradebook_id`")
     paired: dict[str, str] = {}
     for number, row in zip(table.numbers, table.rows, strict=True):
         ours, theirs = plain_id(from_text(row[student])), from_text(row[other]).strip().removeprefix("#")

@@ -55,8 +55,7 @@ class Marker:
         self.store, self.part, self.parts = Store(folder), int(share[1]), int(share[2])
         self.path = folder / MARKS / f"{name}.csv"
         self.files = WatchedFiles()
-        self.store.read()
-        if not (folder / INDEX).exists() or not self.submissions.records:
+        if not self.submissions.records:
             raise CourseError(
                 f"{folder} holds no written answers: run `rlgrader grade` on the download again."
             )
