@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Kernels and nested commands must find this environment first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install demo test test-slow test-routes lint lab benchmarks peer constraints
+.PHONY: install demo test test-slow test-installs lint lab benchmarks peer constraints
 
 install: $(INSTALLED)
 
@@ -25,8 +25,8 @@ test: install
 test-slow: install
 	$(BIN)/pytest -n auto --dist worksteal -m slow
 
-test-routes: install
-	$(BIN)/pytest -n auto -m routes
+test-installs: install
+	$(BIN)/pytest -n auto -m installs
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-from rlgrader.doors.nbgrader_setup import use_course_grader
+from rlgrader.integrations.nbgrader.setup import use_course_grader
 
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "rlcourse"

@@ -25,11 +25,12 @@ from PIL import Image
 from timing import Cost, measure
 
 from rlcourse.course import Course
-from rlcourse.files import write_atomically
-from rlcourse.training.results import Run, embed
-from rlgrader.demo import ASSIGNMENT, NOTEBOOK, ordinary_work, train_lander
-from rlgrader.private import Private
-from rlgrader.samples import jittered, notebook_bytes, zipped
+from rlcourse.experiments.run import Run
+from rlcourse.notebooks.notebook import embed
+from rlcourse.storage import write_atomically, zipped
+from rlgrader.course.private import Private
+from rlgrader.demo.sample_class import ASSIGNMENT, NOTEBOOK, ordinary_work, train_lander
+from rlgrader.demo.submissions import jittered, notebook_bytes
 
 PRIVATE = Private(Course.installed().assignment(ASSIGNMENT))
 TRAINS_OR_ANIMATES = re.compile(r"ready_to_train|last_run|probes|plot_reference")

@@ -11,7 +11,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 from timing import measure, report
 
-from rlcourse.files import write_atomically
+from rlcourse.storage import write_atomically
 from rlgrader.classroom.tables import csv_bytes
 
 QUESTIONS = ("exploration", "frozen", "truncation")

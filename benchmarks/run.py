@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 
 import click
+import comparisons
 import learning
 import numpy as np
 import sweeps
 import waits
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 Parts = dict[str, list[Callable[[], object]]]
 
@@ -36,12 +38,16 @@ LONG: Parts = {
     "workers": [partial(sweeps.workers, "--runs", "4")],
     "graders": [script("grading.py peers --students 5")],
     "classes": [script("grading.py classes 100 300 1000")],
-    "lander": [script("lander.py --seeds 50")],
-    "policies": [script("policies.py cartpole"), script("policies.py elsewhere")],
-    "ppo": [script("ppo.py CartPole-v1"), script("ppo.py LunarLander-v3")],
+    "elsewhere": [learning.elsewhere],
+    "earlier": [comparisons.first_release],
+    **{
+        result.algorithm.name: [partial(learning.reliability, result.algorithm.name)]
+        for _, result in learning.graded_results()
+    },
 }
-PARTS: Parts = {**QUICK, **LONG, "peer": [learning.peer]}
-GROUPS = {"quick": list(QUICK), "long": list(LONG), "all": list(PARTS)}
+PEER: Parts = {"landers": [comparisons.landers], "updates": [comparisons.updates]}
+PARTS: Parts = {**QUICK, **LONG, **PEER}
+GROUPS = {"quick": list(QUICK), "long": list(LONG), "peer": list(PEER), "all": list(PARTS)}
 
 
 @click.command()
@@ -56,7 +62,8 @@ def main(names: tuple[str, ...]) -> None:
     for part in dict.fromkeys(chosen):
         click.secho(f"\n{part}", bold=True)
         for benchmark in PARTS[part]:
-            benchmark()
+            with threadpool_limits(1):
+                benchmark()
 
 
 if __name__ == "__main__":

@@ -4,16 +4,17 @@ import io
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 import psutil
 
-from rlcourse.training.environments import make_environment
+from rlcourse.experiments.environments import make_environment
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,16 @@ def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
     return result, Cost(cpu, wall, psutil.Process().memory_info().rss / 2**20)
 
 
-def step_seconds(env_id: str, actions: Sequence[int]) -> float:
-    """One step of the simulator alone, with no wrapper and no agent."""
-    simulator = make_environment(env_id).unwrapped
+def step_seconds(env_id: str, steps: int = 5_000) -> float:
+    """One step of the simulator alone, with random actions, no wrapper and no agent."""
+    simulator = make_environment(env_id)
     simulator.reset(seed=0)
+    actions = np.random.default_rng(0).integers(simulator.action_space.n, size=steps).tolist()
     start = time.process_time()
     for action in actions:
         if simulator.step(action)[2]:
             simulator.reset()
-    return (time.process_time() - start) / len(actions)
+    return (time.process_time() - start) / steps
 
 
 def report(what: str, cost: Cost, note: str = "") -> None:

@@ -13,11 +13,11 @@ import numpy as np
 from timing import measure, report, timed
 
 from rlcourse import Lesson
+from rlcourse.checks.loading import load_definitions
 from rlcourse.course import Course
 from rlcourse.notebooks.notebook import Cell
-from rlcourse.scoring.loading import load_definitions
-from rlgrader.private import Private
-from rlgrader.samples import solved, write_submission
+from rlgrader.course.private import Private
+from rlgrader.demo.submissions import solved, write_submission
 
 COURSE = Course.installed()
 CHECK_SECONDS = 0.5  # The target for any one check.
@@ -70,7 +70,7 @@ def saved_notebooks() -> None:
                 folder / what, "00_tabular", cells
             )
         for what, path in notebooks.items():
-            code = f"import rlcourse.cli; rlcourse.check({str(path)!r})"
+            code = f"import rlcourse.commands.cli; rlcourse.check({str(path)!r})"
             report(f"rlcourse check {what}", measure(folder, "python", "-c", code))
 
 

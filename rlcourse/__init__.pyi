@@ -1,19 +1,19 @@
-from .handing_in import check, submit
+from .commands.hand_in import check, submit
+from .commands.saved_work import load_agent
+from .experiments.animation import animate
+from .experiments.grids import draw_grid
+from .experiments.plots import figure, plot_reference, plot_result
+from .experiments.reference_curves import reference
+from .experiments.sweeps.results import Sweep
+from .experiments.sweeps.running import sweep
 from .lesson import Lesson
-from .methods import method_of
-from .own_agent import load_agent
-from .sweeps.reference import STUDY, reference
-from .sweeps.results import Sweep
-from .sweeps.running import sweep
-from .training.animation import animate
+from .notebooks.methods import method_of
 from .training.episodic import train_model
-from .training.experiment import run_experiment
+from .training.expected_sarsa import run_experiment
+from .training.expected_sarsa_settings import CLASSIC, DEFAULT, STUDY, Settings
 from .training.glue import BaseAgent, BaseEnvironment, LunarLanderEnvironment, RLGlue
-from .training.grids import draw_grid
 from .training.memory import sample_batch
-from .training.plots import figure, plot_reference, plot_result
 from .training.replay_buffer import ReplayBuffer
-from .training.settings import CLASSIC, DEFAULT, Settings
 
 __all__ = [
     "CLASSIC",

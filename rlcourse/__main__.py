@@ -1,3 +1,3 @@
-from rlcourse.cli import main
+from rlcourse.commands.cli import main
 
 main(prog_name="rlcourse")

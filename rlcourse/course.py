@@ -1,32 +1,41 @@
-"""Where a course keeps its assignments: in a course folder, or in the installed package."""
+"""A course and its assignments, as students have them."""
 
-import hashlib
 import importlib
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
+
+from cloudpickle import register_pickle_by_value
 
 from rlcourse.checks.declaration import Declaration, Exercise, TrainedResult
 from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.plain_tests import plain_test
 from rlcourse.errors import CourseError
+from rlcourse.experiments.algorithm import Algorithm
 from rlcourse.notebooks.notebook import Notebook
-
-PACKAGE = Path(__file__).resolve().parent
-
-
-def is_course_folder(folder: Path) -> bool:
-    marks = ("nbgrader_config.py", "source", "rlcourse/assignments", "autograder/rlgrader")
-    return all((folder / mark).exists() for mark in marks)
+from rlcourse.paths import INSTALLED_ROOT, PACKAGE, course_root
+from rlcourse.storage import digest
 
 
 def import_path(path: Path) -> ModuleType:
     """Import a module or package by its location, so that a course folder need not be installed."""
-    parent = "rlcourse_" + hashlib.sha256(bytes(path.parent)).hexdigest()[:12]
+    parent = "rlcourse_" + digest(bytes(path.parent))[:12]
     sys.modules.setdefault(parent, ModuleType(parent)).__path__ = [str(path.parent)]
+    register_pickle_by_value(
+        sys.modules[parent]
+    )  # Only this process knows the name, so a sweep must send the code.
     return importlib.import_module(f"{parent}.{path.stem}")
+
+
+def full_name(name: str, known: Sequence[str]) -> str:
+    """An assignment goes by its name (`01_expected_sarsa`), by either half of it, or by its folder's path."""
+    for one in known:
+        if Path(name).name in (one, *one.split("_", 1)):
+            return one
+    raise CourseError(f"There is no assignment called {name!r}: choose from {', '.join(known)}.")
 
 
 def load_declaration(folder: Path) -> Declaration:
@@ -39,15 +48,12 @@ class Course:
     root: Path | None  # The course folder; None for the course inside an installed wheel.
 
     @classmethod
-    @cache  # A confined worker may not be able to look, and inherits the answer.
     def installed(cls) -> "Course":
-        return cls(PACKAGE.parent if is_course_folder(PACKAGE.parent) else None)
+        return cls(INSTALLED_ROOT)
 
     @classmethod
     def find(cls, start: Path | None = None) -> "Course":
-        """The course folder that holds `start` (the current folder), or else the installed course."""
-        here = (start or Path.cwd()).resolve()
-        return next((cls(path) for path in (here, *here.parents) if is_course_folder(path)), cls.installed())
+        return cls(course_root(start))
 
     @property
     def package(self) -> Path:
@@ -57,23 +63,22 @@ class Course:
     def releases(self) -> Path:
         return (self.root or PACKAGE) / "release"
 
-    @property
-    def assets(self) -> Path:
-        return (self.root or PACKAGE) / "assets"
-
     def assignments(self) -> list["Assignment"]:
         """The assignments that have been released, in teaching order."""
         assignments = (Assignment(self, folder.name) for folder in sorted(self.releases.glob("*")))
         return [assignment for assignment in assignments if assignment.release_path.exists()]
 
     def assignment(self, name: str) -> "Assignment":
-        """Look an assignment up by its name (`01_expected_sarsa`) or either half of it."""
-        assignments = self.assignments()
-        for assignment in assignments:
-            if Path(name).name in (assignment.name, *assignment.name.split("_", 1)):
-                return assignment
-        known = ", ".join(assignment.name for assignment in assignments)
-        raise CourseError(f"There is no assignment called {name!r}: choose from {known}.")
+        return Assignment(self, full_name(name, [assignment.name for assignment in self.assignments()]))
+
+    def algorithm(self, name: str) -> tuple["Assignment", Algorithm]:
+        """The algorithm with this name, and the assignment whose notebook has its code."""
+        known = [(one, algorithm) for one in self.assignments() for algorithm in one.declaration.algorithms]
+        for assignment, algorithm in known:
+            if name.lower().replace("_", "-") in (algorithm.name, *algorithm.aliases):
+                return assignment, algorithm
+        names = ", ".join(algorithm.name for _, algorithm in known)
+        raise CourseError(f"There is no algorithm called {name!r}: choose from {names}.")
 
 
 @dataclass(frozen=True)

@@ -7,34 +7,34 @@ import os
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rlcourse import unattended
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Exercise, TrainedResult
 from rlcourse.checks.display import Panel, prose
-from rlcourse.checks.fixtures import Fixtures, Key
+from rlcourse.checks.fixtures import AnswerKey, Fixtures
 from rlcourse.checks.judging import judge, stopped
 from rlcourse.checks.outcome import run_cases
-from rlcourse.checks.verdict import Notice, Verdict, listed
+from rlcourse.checks.verdict import Notice, Verdict, averages, listed
+from rlcourse.commands.hand_in import last_cell_report
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
-from rlcourse.handing_in import last_cell_report
-from rlcourse.notebooks.history import without_refused_packages
+from rlcourse.experiments.loop import train
+from rlcourse.experiments.run import Run
+from rlcourse.experiments.stop_button import uninterrupted
+from rlcourse.notebooks.notebook import embed
+from rlcourse.notebooks.refused_imports import without_refused_packages
+from rlcourse.notebooks.release_record import ReleaseRecord, advice
 from rlcourse.notebooks.restrictions import restricted
 from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
-from rlcourse.scoring.finding import current_notebook
+from rlcourse.probes.diagnosis import diagnose
+from rlcourse.probes.skills import Learner
+from rlcourse.scoring.notebook_search import current_notebook
 from rlcourse.scoring.process import Overran
 from rlcourse.scoring.result_store import ResultStore
 from rlcourse.scoring.scorer import Scorer
-from rlcourse.training.environments import make_environment
-from rlcourse.training.evaluation import require_algorithm
-from rlcourse.training.results import Run, embed
-from rlcourse.training.stop_button import uninterrupted
-from rlcourse.updating.origin import Origin, advice
-
-if TYPE_CHECKING:
-    from rlcourse.probes.skills import Learner
+from rlcourse.scoring.trained_results import assess, policy_for
 
 
 class CheckFailed(AssertionError):
@@ -54,11 +54,11 @@ class Lesson:
         if unattended.current():
             return
         results = self.assignment.declaration.results
-        if release and release != Origin.of(self.assignment.release.cells).stamp:
+        if release and release != ReleaseRecord.of(self.assignment.release.cells).stamp:
             show(Panel("Versions", Notice("unfinished", advice(self.assignment.release_path.name))))
         # Loading the simulators belongs with the imports, and not with the first check that needs one.
         for result in results:
-            make_environment(result.env_id)
+            result.task.simulator()
         if results and (notebook := current_notebook(self.assignment, namespace, self.folder)):
             self.store.remember(notebook.embedded)
         self.show_kept_agents()
@@ -104,12 +104,20 @@ class Lesson:
         self.show_kept_agents()  # This cell's old output, which is now gone, may have held the only copy.
         return self.passes(*names)
 
-    def probe(self, learner: "Learner") -> None:
+    def probe(self, learner: Learner) -> None:
         """Train an agent on each probe environment, and name the first skill that it lacks. Nothing is graded."""
         if is_watched():
-            from rlcourse.probes.examination import examine  # It loads Gymnasium.
+            show(Panel("Probes", diagnose(learner, self.answers)))
 
-            show(Panel("Probes", examine(learner, self.answers)))
+    def train(self, name: str, seed: int | None = None, **changes: Any) -> Run:
+        """Train for this result with the notebook's code, on your own seed, and with any settings changed."""
+        unattended.skip_if_quiet()
+        result = self.trained_result(name)
+        definitions = [self.answers[one] for one in result.algorithm.definitions]
+        settings = result.algorithm.settings_for(result.task.env_id, **changes)
+        return train(
+            result.algorithm, definitions, result.task, settings, self.seed if seed is None else seed
+        )
 
     def save(self, name: str, run: Run) -> None:
         """Keep a run as the result to hand in, unless an earlier run was better. No run is ever deleted."""
@@ -117,10 +125,12 @@ class Lesson:
             return
         with uninterrupted():
             result, content = self.trained_result(name), run.to_bytes()
-            if run.env_id != result.env_id:
-                raise CourseError(f"`{name}` is graded on {result.env_id}, and this run is on {run.env_id}.")
+            if run.env_id != result.task.env_id:
+                raise CourseError(
+                    f"`{name}` is graded on {result.task.env_id}, and this run is on {run.env_id}."
+                )
             try:
-                require_algorithm(result, run)
+                policy_for(result, run)
             except CourseError as problem:
                 raise CourseError(f"This run cannot be `{name}`: it {problem}.") from None
             self.latest[name] = run
@@ -130,8 +140,8 @@ class Lesson:
                 place = f"only in this notebook, since `results/` cannot be written ({error.strerror})"
             note = f"This run is kept {place}."
             if self.store.best(result) != content:
-                mean = self.store.mean_return(result, content)
-                outcome = f"averages {mean:.1f}" if mean > float("-inf") else "cannot be played"
+                played = assess(result, [content], self.store.first_seed, 0).evaluation
+                outcome = averages(played.mean, played.metric) if played else "cannot be played"
                 note = f"That is your earlier run, which still counts. The new one {outcome}, and is kept {place}."
             show(Panel(name, self.verdict(name), f"<div>{prose(note)}</div>{self.links(result)}"))
 
@@ -172,7 +182,7 @@ class Lesson:
         scorer = Scorer(self.assignment, chosen, own_verdict, self.store.copies_of)
         return scorer
 
-    def try_cases(self, exercise: Exercise, key: Key) -> Verdict:
+    def try_cases(self, exercise: Exercise, key: AnswerKey) -> Verdict:
         # Someone who steps through their answer in a debugger is not hurried.
         limit = TimeLimit(exercise.cpu_seconds, count_sleep=False)
         with suppress(OutOfTime), limit:

@@ -3,9 +3,12 @@
 The course's own calls ask here, and then draw nothing, save nothing and start no process.
 """
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+
+MAX_TEXT = 600  # Characters that are kept of anything that a student's code says.
 
 
 class Skipped(BaseException):
@@ -37,3 +40,11 @@ def running(mode: Mode) -> Iterator[None]:
 def skip_if_quiet() -> None:
     if modes and modes[-1].quiet:
         raise Skipped
+
+
+class Printed(io.StringIO):
+    """Keeps the start of what is printed, however much that is."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: MAX_TEXT - self.tell()])
+        return len(text)

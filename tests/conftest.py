@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from rlgrader.grader import open_grader
+from rlgrader.grading.grader import open_grader
 from tests.support.courses import COURSE, Shared
 
 # Kernels and commands that the tests start must be this environment's, and must leave cores for each other.
@@ -17,6 +17,18 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Leave all but a sample of each `sampled` test's cases to `make test-slow`."""
+    seen = set()
+    for item in items:
+        if sampled := item.get_closest_marker("sampled"):
+            group = item.function, *(item.callspec.params[name] for name in sampled.args)
+            if group in seen:
+                item.add_marker("slow")
+            seen.add(group)
 
 
 @pytest.fixture(scope="session")

@@ -7,11 +7,11 @@ import pytest
 
 from rlcourse import Lesson
 from rlcourse.checks.display import Panel
-from rlcourse.cli import main as rlcourse
-from rlcourse.scoring.loading import load_definitions
+from rlcourse.checks.loading import load_definitions
+from rlcourse.commands.cli import main as rlcourse
 from rlgrader.cli import main as rlgrader
-from rlgrader.demo import mistake_called
-from rlgrader.samples import solved
+from rlgrader.demo.sample_class import mistake_called
+from rlgrader.demo.submissions import solved
 from tests.support.courses import FIRST, ROOT, private_of
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]

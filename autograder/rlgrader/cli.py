@@ -1,15 +1,14 @@
 """The `rlgrader` command."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from rlcourse.commands import Commands, worker_options
+from rlcourse.commands.base import Commands, options, worker_options
 from rlcourse.course import Course
-from rlgrader.private import sources
+from rlgrader.course.private import sources
 
 
 @click.group(cls=Commands)
@@ -19,11 +18,22 @@ def main() -> None:
 
 
 @main.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Start the assignment NAME, such as 07_bandits, with one exercise to build on."""
+    from rlgrader.building.new_assignment import start_assignment
+
+    for path in start_assignment(Course.find(), name):
+        click.echo(f"wrote {path}")
+    click.echo(f"Edit these as docs/authoring.md describes, and run `rlgrader build {name}`.")
+
+
+@main.command()
 @click.argument("names", metavar="[ASSIGNMENT]...", nargs=-1)
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a release or a fixture is stale.")
 def build(names: tuple[str, ...], check: bool) -> None:
     """Make the releases and fixtures (of all assignments, or those named), the student kit and the Gradescope zips."""
-    from rlgrader.building.outputs import build_course
+    from rlgrader.building.build import build_course
 
     for line in build_course(Course.find(), names, check):
         click.echo(line)
@@ -36,11 +46,11 @@ def mutate(names: tuple[str, ...], exercises: tuple[str, ...]) -> None:
     """Break the solutions in every small way, and list the mutants that the checks let through."""
     from rlgrader.mutation.trial import try_mutants
 
-    tallies = []
+    reports = []
     for private in sources(Course.find(), names):
-        tallies.append(try_mutants(private, exercises))
-        click.echo(tallies[-1])
-    sys.exit(not all(tally.sharp for tally in tallies))
+        reports.append(try_mutants(private, exercises))
+        click.echo(reports[-1])
+    sys.exit(not all(report.sharp for report in reports))
 
 
 @main.command()
@@ -48,29 +58,20 @@ def mutate(names: tuple[str, ...], exercises: tuple[str, ...]) -> None:
 @worker_options
 def curves(names: tuple[str, ...], workers: int | None, scheduler: str | None) -> None:
     """Make the reference curves in assets/curves again (all, or those named). If interrupted, it goes on."""
-    from rlgrader.curves import RECIPES, make_curves
+    from rlgrader.building.curves import make_curves
 
-    for name in names or RECIPES:
-        click.echo(make_curves(Course.find(), name, workers=workers, scheduler=scheduler))
+    for path in make_curves(Course.find(), names, workers=workers, scheduler=scheduler):
+        click.echo(path)
 
 
-def gradebook_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option(
-            "--gradebook",
-            type=Path,
-            metavar="FILE",
-            help="A new export of the gradebook, to make the import from.",
-        ),
-        click.option("--column", metavar="TITLE", help="The gradebook's column to fill in, by title or id."),
-        click.option("--ids", type=Path, metavar="FILE", help="A table of `student` and `gradebook_id`."),
-        click.option(
-            "--overwrite", is_flag=True, help="Replace numbers in the gradebook that did not come from here."
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+gradebook_options = options(
+    click.option("--gradebook", type=Path, metavar="FILE", help="A new export of the gradebook, to fill in."),
+    click.option("--column", metavar="TITLE", help="The gradebook's column to fill in, by title or id."),
+    click.option("--ids", type=Path, metavar="FILE", help="A table of `student` and `gradebook_id`."),
+    click.option(
+        "--overwrite", is_flag=True, help="Replace numbers in the gradebook that are not from here."
+    ),
+)
 
 
 @main.command()
@@ -99,15 +100,15 @@ def gradebook_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--trusted", is_flag=True, help="Where student code cannot be confined, run it with your own rights."
 )
-def grade(assignment: str, path: Path, out: Path, **options: Any) -> None:
+def grade(assignment: str, path: Path, out: Path, **given: Any) -> None:
     """Grade PATH: a learning platform's download, nbgrader's submitted/, a folder of students, or one notebook.
 
     Run it again after an interruption, a fix or a late submission: only what changed is graded.
     """
-    from rlgrader.classroom.run import Options, grade_class
+    from rlgrader.classroom.grade_class import Options, grade_class
     from rlgrader.classroom.summary import student_lines, summary
 
-    published = grade_class(Course.find().assignment(assignment), path, out, Options(**options))
+    published = grade_class(Course.find().assignment(assignment), path, out, Options(**given))
     click.echo("\n".join([*student_lines(published.results), *summary(published)]))
     sys.exit(any(result.record.status == "grader fault" for result in published.results))
 
@@ -115,7 +116,7 @@ def grade(assignment: str, path: Path, out: Path, **options: Any) -> None:
 @main.command()
 @click.argument("folder", metavar="DIR", type=Path)
 @gradebook_options
-def finalise(folder: Path, **options: Any) -> None:
+def finalise(folder: Path, **given: Any) -> None:
     """Bring new marks, overrides, extensions and rules into every output of DIR. No code is graded.
 
     DIR is the --out of `rlgrader grade`. Given the folder that holds those, it does them all, and writes term.csv.
@@ -123,7 +124,7 @@ def finalise(folder: Path, **options: Any) -> None:
     from rlgrader.classroom.publishing import GradebookOptions
     from rlgrader.classroom.term import finalise_folder
 
-    for line in finalise_folder(Course.find(), folder, GradebookOptions(**options)):
+    for line in finalise_folder(Course.find(), folder, GradebookOptions(**given)):
         click.echo(line)
 
 
@@ -151,7 +152,7 @@ def mark(
 def demo(out: Path) -> None:
     """Train a lander with the first assignment's solution, make up a class, and grade and mark it."""
     from rlgrader.classroom.summary import student_lines, summary
-    from rlgrader.demo import ASSIGNMENT, about_decisions, grade_sample_class, train_lander
+    from rlgrader.demo.sample_class import ASSIGNMENT, about_decisions, grade_sample_class, train_lander
 
     assignment = Course.find().assignment(ASSIGNMENT)
     click.echo("Training a lander for the sample class...")

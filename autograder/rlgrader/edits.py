@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from rlcourse.checks.declaration import Exercise
 from rlcourse.errors import CourseError
-from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
 
 
@@ -34,17 +33,11 @@ def departure(used: str, asked: str) -> str:
     )
 
 
-def defines_part_of(cell: Cell, exercise: Exercise) -> bool:
-    names = defined_in(cell.source)
-    names += [f"{owner}.{method}" for owner in names for method in names]
-    return cell.kind == "code" and not set(exercise.defines).isdisjoint(names)
-
-
 def apply_edits(cells: Sequence[Cell], exercise: Exercise, edits: Mapping[str, str]) -> tuple[Cell, ...]:
     """Each old text must stand exactly once in the exercise's own cells or, failing that, in the whole notebook."""
     edited = list(cells)
     code = [index for index, cell in enumerate(cells) if cell.kind == "code"]
-    own = [index for index in code if defines_part_of(cells[index], exercise)]
+    own = [index for index in code if exercise.is_defined_in(cells[index])]
     for old, new in edits.items():
         places = [i for i in own if old in edited[i].source] or [i for i in code if old in edited[i].source]
         count = sum(edited[index].source.count(old) for index in places)

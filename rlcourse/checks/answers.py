@@ -11,7 +11,7 @@ class Answers:
     namespace: dict[str, Any]
     problems: dict[str, str] = field(default_factory=dict)  # Why a name is missing, where that is known.
     # Definitions that the grader has stood in for, each with what the notebook had there, if anything.
-    references: dict[str, Any] = field(default_factory=dict)
+    substitutes: dict[str, Any] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.namespace:

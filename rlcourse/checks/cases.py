@@ -6,7 +6,11 @@ from typing import Any
 
 import numpy as np
 
-Weights = list[dict[str, Any]]
+from rlcourse.autodiff.parameters import Weights
+
+# Two samples of 1000 draws differ by more than 0.14 with probability under 2 exp(-1000 * 0.14^2) = 6e-9.
+DRAWS = 1000
+FREQUENCY_TOLERANCE = 0.14
 
 
 def numbers(rng: np.random.Generator, *shape: int, low: float = -2.0, high: float = 2.0) -> np.ndarray:
@@ -21,6 +25,11 @@ def number(rng: np.random.Generator, low: float, high: float) -> float:
 def mixed(rng: np.random.Generator, size: int, choices: int) -> np.ndarray:
     """`size` integers below `choices`, as evenly mixed as they can be."""
     return rng.permutation((np.arange(size) + rng.integers(choices)) % choices)
+
+
+def frequencies(samples: Sequence[Any], choices: int) -> list[float]:
+    """The share of the samples that equal 0, 1, 2 and so on."""
+    return [np.mean([sample == choice for sample in samples]).item() for choice in range(choices)]
 
 
 def layers(rng: np.random.Generator, sizes: Sequence[int], low: float = -1.0, high: float = 1.0) -> Weights:

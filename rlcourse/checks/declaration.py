@@ -1,20 +1,22 @@
 """How an assignment says what is graded."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 import numpy as np
 
 from rlcourse.checks.answers import Answers
-
-if TYPE_CHECKING:
-    from rlcourse.training.results import Run
+from rlcourse.checks.cases import unchanged
+from rlcourse.experiments.algorithm import Algorithm
+from rlcourse.experiments.reference_curves import ReferenceCurves
+from rlcourse.experiments.task import Task
+from rlcourse.notebooks.names import defined_in
+from rlcourse.notebooks.notebook import Cell
 
 Case = dict[str, Any]  # Arrays, numbers and strings, in lists and dicts.
 Outputs = Mapping[str, Any]  # Named as the student should read them in a failed check.
-# How a network is played: by its largest output, or by drawing from its outputs as logits.
-Policy = Literal["greedy", "sampled"]
 
 
 @dataclass(frozen=True)
@@ -29,50 +31,66 @@ class Exercise:
     shown: tuple[str, ...] = ()  # The inputs to print with a failing case.
     tolerances: Mapping[str, float] = field(
         default_factory=dict
-    )  # Absolute, for outputs such as frequencies.
+    )  # Absolute, for outputs that vary by chance.
     advice: Mapping[str, str] = field(default_factory=dict)  # A pattern in an error, and what it means.
     cpu_seconds: float = 5.0  # For all of its cases together.
     is_plain_test: bool = False
 
+    def is_defined_in(self, cell: Cell) -> bool:
+        """Whether the cell appears to define any part of the answer."""
+        names = defined_in(cell.source) if cell.kind == "code" else []
+        return not set(self.defines).isdisjoint(
+            [*names, *(f"{owner}.{one}" for owner in names for one in names)]
+        )
+
+
+def function_exercise(
+    name: str,
+    arguments: tuple[str, ...],
+    returns: str,
+    cases: Callable[[np.random.Generator], Iterable[Case]],
+    **others: Any,
+) -> Exercise:
+    """A function that is called with those of a case's `arguments` that it has, and must not change them."""
+
+    def drive(answers: Answers, case: Case) -> Outputs:
+        given = {argument: deepcopy(case[argument]) for argument in arguments if argument in case}
+        return {returns: answers[name](*given.values())} | {
+            f"the caller's `{argument}` is unchanged": unchanged(case[argument], value)
+            for argument, value in given.items()
+            if isinstance(value, np.ndarray | list)
+        }
+
+    return Exercise(name, (name,), cases, drive, shown=arguments, **others)
+
 
 @dataclass(frozen=True)
 class TrainedResult:
-    """An agent to train. Its saved network is played, and the mean return earns the points."""
+    """An agent to train. Its saved policy is played, and the mean of the task's metric earns the points."""
 
     name: str
     file: str  # Saved as results/<file>.npz.
-    env_id: str
+    algorithm: Algorithm  # Only its runs count.
+    task: Task
     episodes: int
-    step_limit: int
-    no_marks_at: float
-    full_marks_at: float
-    policy: Policy = "greedy"
-    algorithm: str = ""  # Only runs that name this one count. Left out: any run does.
+    no_points_at: float
+    full_points_at: float
 
-    def share(self, mean_return: float) -> float:
-        """Of the points: a straight line between the two ends of the scale."""
-        return min(max((mean_return - self.no_marks_at) / (self.full_marks_at - self.no_marks_at), 0.0), 1.0)
-
-
-@dataclass(frozen=True)
-class Algorithm:
-    """Something that `rlcourse train` and `rlcourse sweep` can run with a student's code."""
-
-    name: str  # On the command line: lower case, with hyphens.
-    result: str  # The trained result that it makes, whose environment is the default.
-    # Takes the definitions, an environment's id, a seed and, from a sweep, settings to change as keywords.
-    train: Callable[..., "Run"]
-    exercises: tuple[str, ...] = ()  # Those that must pass first. Left out: all of them.
-    given: tuple[str, ...] = ()  # Definitions that `train` takes from the notebook and no exercise defines.
-    aliases: tuple[str, ...] = ()
-    other_results: tuple[str, ...] = ()  # Those that it makes in other environments.
+    def place_on_scale(self, mean: float) -> float:
+        """0 where the points start and 1 where they are full, on a straight line that goes on beyond both."""
+        return (mean - self.no_points_at) / (self.full_points_at - self.no_points_at)
 
 
 @dataclass(frozen=True)
 class Declaration:
     exercises: tuple[Exercise, ...] = ()
     results: tuple[TrainedResult, ...] = ()
-    algorithms: tuple[Algorithm, ...] = ()
+    curves: tuple[ReferenceCurves, ...] = ()
+    ungraded: tuple[Algorithm, ...] = ()  # Algorithms that can be trained and swept, and make no result.
+
+    @property
+    def algorithms(self) -> list[Algorithm]:
+        return list(dict.fromkeys([*(result.algorithm for result in self.results), *self.ungraded]))
 
     @property
     def parts(self) -> dict[str, Exercise | TrainedResult]:
@@ -83,10 +101,9 @@ class Declaration:
     def definitions(self) -> list[str]:
         return [name for exercise in self.exercises for name in exercise.defines]
 
-    def exercises_behind(self, result: TrainedResult) -> list[str]:
-        """Those whose code trains the agent."""
-        makers = (one for one in self.algorithms if result.name in (one.result, *one.other_results))
-        return [name for one in makers for name in one.exercises] or [one.name for one in self.exercises]
+    def exercises_behind(self, algorithm: Algorithm) -> list[str]:
+        """Those whose code it trains with."""
+        return list(algorithm.exercises) or [exercise.name for exercise in self.exercises]
 
     def needed_by(self, exercise: Exercise) -> dict[str, Exercise]:
         """Each definition that `exercise` relies on, directly or not, with the exercise that owns it."""

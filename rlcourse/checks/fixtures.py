@@ -4,11 +4,8 @@ On disk they are an `.npz` of three arrays and no pickle: `format`, `numbers` (e
 and `index` (JSON that says which numbers are which). Thousands of tiny members would load far more slowly.
 """
 
-import io
 import json
 import math
-import zipfile
-import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -18,8 +15,9 @@ import numpy as np
 from rlcourse.checks.declaration import Case
 from rlcourse.checks.outcome import Outcome
 from rlcourse.errors import CourseError
+from rlcourse.storage import npz_bytes, open_npz
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class KnownMistake:
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     """The answer key of one exercise."""
 
     cases: list[Case]
@@ -43,10 +41,11 @@ class Fixtures:
     fingerprint: str  # Of the solutions, declaration, mistakes and seed that these were built from.
     points: dict[str, float]  # Of each test cell, in notebook order.
     manual_points: float
-    keys: dict[str, Key]
+    keys: dict[str, AnswerKey]
     plain_tests: dict[str, str]  # The code of test cells that no declaration stands behind.
     episode_seed: int  # Of the first episode that trained agents play.
-    references: dict[str, str]  # Hidden fixtures only: code that can stand in for a failed definition.
+    substitutes: dict[str, str]  # Hidden fixtures only: code that can stand in for a failed definition.
+    made_by: str = ""  # Hidden fixtures only: a digest of the course's code that ran the cases.
 
     def to_bytes(self) -> bytes:
         numbers: list[float] = []
@@ -59,21 +58,16 @@ class Fixtures:
             return {"@": [start, value.shape, value.dtype.name]}
 
         index = json.dumps(asdict(self), default=set_aside)
-        file = io.BytesIO()
-        np.savez_compressed(file, format=FORMAT, index=np.bytes_(index), numbers=np.array(numbers, float))
-        return file.getvalue()
+        return npz_bytes(FORMAT, index=np.bytes_(index), numbers=np.array(numbers, float))
 
     @classmethod
     def read(cls, path: Path) -> "Fixtures":
         if not path.exists():
             raise CourseError(f"{path} is missing: run `rlgrader build` in the course folder.")
-        try:
-            with np.load(path) as file:
-                if file["format"] != FORMAT:
-                    raise CourseError(f"{path} is from another version of rlcourse: run `rlgrader build`.")
-                index, numbers = file["index"].item(), file["numbers"]
-        except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-            raise CourseError(f"{path} is damaged: run `rlgrader build` in the course folder.") from None
+        with open_npz(
+            path.read_bytes(), FORMAT, lambda problem: f"{path} {problem}: run `rlgrader build`."
+        ) as file:
+            index, numbers = file["index"].item(), file["numbers"]
 
         def restore(node: dict[str, Any]) -> Any:
             if "@" not in node:
@@ -82,12 +76,13 @@ class Fixtures:
             return numbers[start : start + math.prod(shape)].reshape(shape).astype(dtype)
 
         fields = json.loads(index, object_hook=restore)
+        fields.setdefault("substitutes", fields.pop("references", {}))  # Their name in format 1.
         return cls(**{**fields, "keys": {name: read_key(key) for name, key in fields["keys"].items()}})
 
 
-def read_key(key: dict[str, Any]) -> Key:
+def read_key(key: dict[str, Any]) -> AnswerKey:
     def outcomes(nodes: list[dict[str, Any]]) -> list[Outcome]:
         return [Outcome(**node) for node in nodes]
 
     mistakes = [KnownMistake(**{**node, "outcomes": outcomes(node["outcomes"])}) for node in key["mistakes"]]
-    return Key(key["cases"], [outcomes(nodes) for nodes in key["accepted"]], mistakes)
+    return AnswerKey(key["cases"], [outcomes(nodes) for nodes in key["accepted"]], mistakes)

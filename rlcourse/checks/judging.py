@@ -10,14 +10,14 @@ import numpy as np
 
 from rlcourse.checks.compare import ABSOLUTE, close_entries, first_difference, same_outcome, same_outcomes
 from rlcourse.checks.declaration import Case, Exercise
-from rlcourse.checks.fixtures import Key
+from rlcourse.checks.fixtures import AnswerKey
 from rlcourse.checks.outcome import UNFINISHED, Outcome, Value
 from rlcourse.checks.verdict import Verdict
 
 PRINTED_WHOLE = 12  # Larger arrays are shown by one entry that differs.
 
 
-def judge(exercise: Exercise, key: Key, outcomes: Sequence[Outcome]) -> Verdict:
+def judge(exercise: Exercise, key: AnswerKey, outcomes: Sequence[Outcome]) -> Verdict:
     def passes(expected: list[Outcome]) -> list[bool]:
         return [same_outcome(*pair, exercise.tolerances) for pair in zip(expected, outcomes, strict=True)]
 
@@ -42,7 +42,7 @@ def judge(exercise: Exercise, key: Key, outcomes: Sequence[Outcome]) -> Verdict:
     return verdict
 
 
-def stopped(exercise: Exercise, key: Key, reason: Exception) -> Verdict:
+def stopped(exercise: Exercise, key: AnswerKey, reason: Exception) -> Verdict:
     """The reason finishes the sentence "Your code ..."."""
     cases = (False,) * len(key.cases)
     return Verdict("stopped", cases, plain_test=exercise.is_plain_test, explanation=f"Your code {reason}")

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from autograd.tracer import isbox
 
-from rlcourse.autodiff import Gradients, RMSProp, loss_gradients
+from rlcourse.autodiff import Gradients, Perceptron, RMSProp, loss_gradients
+from rlcourse.autodiff.parameters import Weights
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.cases import by_layer, layers, numbers
 from rlcourse.checks.declaration import Case
-from rlcourse.perceptron import Perceptron, Weights
 
 # Batch size, then layer sizes. Where they all differ, no mixed-up axis can go unnoticed.
 SHAPES = [(1, 2, 3, 2), (2, 4, 5, 3), (3, 3, 3, 3), (5, 2, 7, 4), (7, 5, 6, 4, 3)]

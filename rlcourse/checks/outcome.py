@@ -1,6 +1,5 @@
 """Running a driver on the student's code, and recording what came of it as plain data."""
 
-import io
 import linecache
 import random
 import re
@@ -18,9 +17,9 @@ import numpy as np
 from rlcourse import unattended
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Case, Exercise
+from rlcourse.unattended import MAX_TEXT, Printed
 
 UNFINISHED = "Unfinished"  # The error of an answer that has not been written.
-MAX_TEXT = 600
 MAX_VALUES = 20_000  # In one output; every right output is far smaller.
 
 Value = np.ndarray | str
@@ -34,16 +33,6 @@ class Outcome:
     error: str = ""  # The exception's type.
     detail: str = ""  # The error in words. It comes from student code, so only public cases may show it.
     printed: str = ""
-
-
-class Printed(io.TextIOBase):
-    """Keeps the start of what is printed, however much that is."""
-
-    text = ""
-
-    def write(self, text: str) -> int:
-        self.text += text[: MAX_TEXT - len(self.text)]
-        return len(text)
 
 
 def run_cases(exercise: Exercise, answers: Answers, cases: Iterable[Case]) -> list[Outcome]:
@@ -62,17 +51,19 @@ def run_cases(exercise: Exercise, answers: Answers, cases: Iterable[Case]) -> li
 
 
 def run_case(exercise: Exercise, answers: Answers, case: Case) -> Outcome:
-    printed: Any = Printed()
+    printed = Printed()
     seed_globals()
     try:
         with redirect_stdout(printed), redirect_stderr(printed):
             outputs = exercise.drive(answers, deepcopy(case))
-            return Outcome({name: plain(value) for name, value in outputs.items()}, printed=printed.text)
+            return Outcome(
+                {name: plain(value) for name, value in outputs.items()}, printed=printed.getvalue()
+            )
     except NotImplementedError as error:
         return Outcome(error=UNFINISHED, detail=describe_unfinished(error, exercise, answers))
     except (Exception, SystemExit) as error:
         detail = describe_error(error, exercise, answers)
-        return Outcome(error=type(error).__name__, detail=detail, printed=printed.text)
+        return Outcome(error=type(error).__name__, detail=detail, printed=printed.getvalue())
 
 
 def seed_globals() -> None:

@@ -6,9 +6,9 @@ import numpy as np
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Case, Exercise, Outputs
-from rlcourse.checks.fixtures import Fixtures, Key
+from rlcourse.checks.fixtures import AnswerKey, Fixtures
 from rlcourse.checks.outcome import Outcome
-from rlcourse.notebooks.salvage import parse_cell, remember_source
+from rlcourse.notebooks.parsing import parse_cell, remember_source
 
 SECONDS = 30.0  # As in stock nbgrader.
 
@@ -17,10 +17,12 @@ def plain_test(name: str) -> Exercise:
     return Exercise(name, (), lambda rng: [], drive, cpu_seconds=SECONDS, is_plain_test=True)
 
 
-def key_of(exercise: Exercise, fixtures: Fixtures) -> Key:
+def key_of(exercise: Exercise, fixtures: Fixtures) -> AnswerKey:
     if not exercise.is_plain_test:
         return fixtures.keys[exercise.name]
-    return Key([{"code": fixtures.plain_tests[exercise.name]}], [[Outcome({"finished": np.array(True)})]], [])
+    return AnswerKey(
+        [{"code": fixtures.plain_tests[exercise.name]}], [[Outcome({"finished": np.array(True)})]], []
+    )
 
 
 def drive(answers: Answers, case: Case) -> Outputs:

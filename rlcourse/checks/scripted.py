@@ -6,15 +6,13 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from rlcourse.checks.cases import numbers
+from rlcourse.autodiff.parameters import Weights
+from rlcourse.checks.cases import FREQUENCY_TOLERANCE, numbers
 from rlcourse.checks.declaration import Case
-from rlcourse.perceptron import Weights
 
 OVERRUN = 3  # Steps that are allowed past the end, so that missing the end shows in the outputs.
-# Two samples of 1000 draws differ by more than 0.14 with probability under 2 exp(-1000 * 0.14^2) = 6e-9.
-DRAWS = 1000
 FREQUENCIES = "how often each action is taken"
-TOLERANCES = {FREQUENCIES: 0.14}
+TOLERANCES = {FREQUENCIES: FREQUENCY_TOLERANCE}
 RESET_GIVES_TWO = (
     "`env.reset()` returns two things, the state and a dictionary, and you are using the pair as the state."
     " (Old Gym returned only the state.) Write `state, _ = env.reset()`."
@@ -135,7 +133,3 @@ class ScriptedEnvironment(gymnasium.Env[np.ndarray, Any]):
         """Whether the second of two episodes had the actions of the first."""
         half = len(self.actions) // 2
         return self.actions[:half] == self.actions[half:]
-
-    def frequencies(self) -> np.ndarray:
-        """How often each action was taken."""
-        return np.bincount(self.actions, minlength=self.num_actions) / max(len(self.actions), 1)

@@ -4,9 +4,9 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-from rlcourse.checks.declaration import TrainedResult
+from rlcourse.experiments.task import RETURN
 
 Status = Literal["passed", "failed", "unfinished"]
 Reason = Literal[
@@ -28,11 +28,16 @@ ONLY_PUBLIC = "The public cases pass, but the same kinds of case with other numb
 
 
 @dataclass(frozen=True)
-class Play:
+class Evaluation:
     """How a trained agent did."""
 
-    result: TrainedResult
-    mean_return: float
+    mean: float
+    metric: str
+    episodes: int
+    policy: str
+    no_points_at: float
+    full_points_at: float
+    credit: float
     max_score: float
 
 
@@ -48,16 +53,7 @@ class Verdict:
     detail: str = ""  # Values and errors. Student code chooses them, so hidden cases have none.
     relies_on: tuple[str, ...] = ()  # Exercises that must pass first.
     substituted: tuple[str, ...] = ()  # Exercises whose answers were replaced by the course's.
-    play: Play | None = None
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Verdict":
-        """The reverse of `dataclasses.asdict`."""
-        play = fields["play"] and Play(
-            **{**fields["play"], "result": TrainedResult(**fields["play"]["result"])}
-        )
-        tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-        return cls(**{**fields, **tuples, "play": play})
+    evaluation: Evaluation | None = None
 
     @property
     def passed(self) -> bool:
@@ -72,7 +68,7 @@ class Verdict:
     @property
     def credit(self) -> float:
         """The share of the points. Code earns all or none, and an agent its place on the scale."""
-        return self.play.result.share(self.play.mean_return) if self.play else float(self.passed)
+        return self.evaluation.credit if self.evaluation else float(self.passed)
 
     def score(self, max_score: float) -> float:
         """Less than full credit is rounded down to a whole point."""
@@ -86,8 +82,8 @@ class Verdict:
     @property
     def headline(self) -> str:
         if self.substituted:
-            return f"With our {listed(self.substituted)} in the place of yours: {finding(self)}"
-        return finding(self)
+            return f"With our {listed(self.substituted)} in the place of yours: {headline(self)}"
+        return headline(self)
 
     @property
     def advice(self) -> str:
@@ -116,11 +112,15 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def finding(verdict: Verdict) -> str:
+def averages(mean: float, metric: str) -> str:
+    return f"averages {mean:.1f}" if metric == RETURN.name else f"has a mean {metric} of {mean:.3g}"
+
+
+def headline(verdict: Verdict) -> str:
     match verdict:
-        case Verdict(play=Play(result, mean, maximum)):
+        case Verdict(evaluation=Evaluation(mean, metric, episodes, policy, max_score=maximum)):
             return (
-                f"Your agent averages {mean:.1f} over {result.episodes} {result.policy} episodes:"
+                f"Your agent {averages(mean, metric)} over {episodes} {policy} episodes:"
                 f" {verdict.score(maximum):g} of {maximum:g} points."
             )
         case Verdict("no result"):
@@ -147,9 +147,9 @@ def advice(verdict: Verdict) -> str:
     match verdict:
         case Verdict("passed"):
             return ""
-        case Verdict(play=Play(result)):
+        case Verdict(evaluation=Evaluation(no_points_at=start, full_points_at=full)):
             return (
-                f"Points start at {result.no_marks_at:g} and are full at {result.full_marks_at:g}. If every"
+                f"Points start at {start:g} and are full at {full:g}. If every"
                 " check passes, train again with another seed: your best run is the one that is kept."
             )
         case Verdict("no result"):

@@ -1,1 +1,1 @@
-"""Reading notebooks, and running them as Jupyter does."""
+"""Reading notebooks, aligning them with a release, running them as Jupyter does, and updating them."""

@@ -15,9 +15,9 @@ from typing import Any
 
 from rlcourse import unattended
 from rlcourse.notebooks.names import DEFINITIONS, bound_by, defined_in
-from rlcourse.notebooks.plan import Plan, statement_key
+from rlcourse.notebooks.parsing import parse_cell
+from rlcourse.notebooks.plan import ExecutionPlan, statement_key
 from rlcourse.notebooks.restrictions import restricted
-from rlcourse.notebooks.salvage import parse_cell
 from rlcourse.notebooks.shell import new_session
 from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
 
@@ -63,7 +63,7 @@ class Observer:
 class Execution(ExitStack):
     """A context manager, inside which the notebook's code is held to the grader's rules."""
 
-    def __init__(self, plan: Plan, folder: Path, observer: Observer) -> None:
+    def __init__(self, plan: ExecutionPlan, folder: Path, observer: Observer) -> None:
         super().__init__()
         self.plan, self.folder, self.observer = plan, folder, observer
         self.demonstrations = {cell.source for cell in plan.release if cell.demonstration}
@@ -78,13 +78,13 @@ class Execution(ExitStack):
 
     def run(self) -> None:
         self.note_answers_outside_code()
-        with unattended.running(unattended.Mode(self.plan.manner != "full", self.at_check)):
+        with unattended.running(unattended.Mode(self.plan.strategy != "full", self.at_check)):
             for statement in self.statements():
                 self.execute(statement)
 
     def statements(self) -> Iterator[Statement]:
         for number, cell in enumerate(self.plan.cells, 1):
-            unseen = self.plan.manner == "quick" and cell.source in self.demonstrations
+            unseen = self.plan.strategy == "quick" and cell.source in self.demonstrations
             if cell.kind != "code" or unseen or number > self.plan.last_cell:
                 continue
             if test := self.plan.test_cells.get(cell.source):

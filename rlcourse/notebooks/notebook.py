@@ -3,13 +3,16 @@
 nbformat is not used: it takes a second to import, and refuses files whose code is perfectly readable.
 """
 
+import base64
+import binascii
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from rlcourse.errors import CourseError
-from rlcourse.training.results import find_embedded
 
 MAX_BYTES = 50 * 2**20
 # In the JSON, where each line of output is one. Parsing takes up to 100 bytes for each.
@@ -18,6 +21,8 @@ MAX_CELLS = 5_000
 MAX_CODE = 1_000_000  # Characters.
 NEWEST_PYTHON = (3, 13)  # That the course runs on. Colab has it.
 DEMONSTRATION = "demonstration"  # The tag of a given cell that grading may skip.
+LINK = '<a download="{name}.npz" href="data:application/x-rlcourse-result;base64,{data}">{name}.npz</a>'
+EMBEDDED = re.compile(r'download="(\w+)\.npz" href="data:application/x-rlcourse-result;base64,([\w+/=]+)"')
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
 
 
@@ -131,3 +136,14 @@ def what_is_wrong(content: bytes) -> str:
     if content.startswith(b"%PDF"):
         return "is a PDF"
     return "is cut off or damaged" if b'"cells"' in content else "is not a notebook"
+
+
+def embed(name: str, content: bytes) -> str:
+    """A download link that carries the whole file. Every notebook editor keeps HTML output when it saves."""
+    return LINK.format(name=name, data=base64.b64encode(content).decode())
+
+
+def find_embedded(html: str) -> Iterator[tuple[str, bytes]]:
+    for name, data in EMBEDDED.findall(html):
+        with suppress(binascii.Error, ValueError):
+            yield name, base64.b64decode(data)

@@ -9,15 +9,15 @@ from rlcourse.notebooks.notebook import Cell
 
 # "quick" skips untouched demonstrations and whatever trains or draws, "full" skips nothing, and "rescue" is
 # for a notebook that does not run as it stands.
-Manner = Literal["quick", "full", "rescue"]
-MANNERS: tuple[Manner, ...] = ("quick", "full", "rescue")
+Strategy = Literal["quick", "full", "rescue"]
+STRATEGIES: tuple[Strategy, ...] = ("quick", "full", "rescue")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExecutionPlan:
     cells: tuple[Cell, ...]
     release: tuple[Cell, ...]
-    manner: Manner = "quick"
+    strategy: Strategy = "quick"
     seconds: float = inf  # For each statement...
     limits: Mapping[str, float] = field(default_factory=dict)  # ...but for these, by key.
     skipped: Mapping[str, str] = field(default_factory=dict)  # Statements that ended a process, and how.

@@ -1,4 +1,4 @@
-"""Finding the answers in a notebook that does not run as it stands.
+"""BestAttempt the answers in a notebook that does not run as it stands.
 
 Its cells may be out of order or have syntax errors, given code may be damaged, or a stub pasted in again.
 """
@@ -13,12 +13,12 @@ from typing import Any
 from rlcourse.notebooks.execution import Execution, Observer, Statement
 from rlcourse.notebooks.names import ASSIGNMENTS, DEFINITIONS, IMPORTS, bound_by, top_level_nodes
 from rlcourse.notebooks.notebook import Cell
-from rlcourse.notebooks.plan import Plan
-from rlcourse.notebooks.salvage import parse_cell, remember_source
+from rlcourse.notebooks.parsing import parse_cell, remember_source
+from rlcourse.notebooks.plan import ExecutionPlan
 
 
-def execution_of(plan: Plan, folder: Path, observer: Observer) -> Execution:
-    return (Rescue if plan.manner == "rescue" else Execution)(plan, folder, observer)
+def execution_of(plan: ExecutionPlan, folder: Path, observer: Observer) -> Execution:
+    return (Rescue if plan.strategy == "rescue" else Execution)(plan, folder, observer)
 
 
 class Rescue(Execution):

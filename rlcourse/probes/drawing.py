@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse.experiments.plots import BLUE, GREY
 from rlcourse.probes.world import World
-from rlcourse.training.plots import BLUE, GREY
 
 RADIUS = 0.17
 

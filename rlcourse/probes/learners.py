@@ -1,59 +1,87 @@
 """How each lesson's agent is trained on a probe. Nothing here learns: it only calls the student's code."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rlcourse.checks.answers import Answers
+from rlcourse.experiments import loop
+from rlcourse.experiments.algorithm import Algorithm, Budget
+from rlcourse.experiments.task import Task
 from rlcourse.probes.skills import Beliefs, Learner
 from rlcourse.probes.world import World
-from rlcourse.training.episodic import build
-from rlcourse.training.glue import BaseEnvironment, RLGlue, Transition
-from rlcourse.training.ppo import train_ppo
+from rlcourse.training.episodic import DEEP_Q, PLAIN_REINFORCE, build
+from rlcourse.training.expected_sarsa import EXPECTED_SARSA
+from rlcourse.training.expected_sarsa_settings import STUDY
+from rlcourse.training.plans import Plan
+from rlcourse.training.ppo import PPO
 from rlcourse.training.ppo_settings import PPOSettings
-from rlcourse.training.settings import Settings
 
 OWN_DISCOUNT = 0.99  # The default in the lessons on losses, whose training functions take no other.
+SARSA_SETTINGS = replace(
+    STUDY,
+    num_hidden_units=16,
+    step_size=0.03,
+    tau=2.0,
+    final_tau=None,
+    minibatch_sz=32,
+    action_repeat=1,
+    steps=300,
+    episodes=None,
+)
+PPO_SETTINGS = PPOSettings(
+    768,
+    num_envs=4,
+    rollout_steps=16,
+    epochs=3,
+    minibatch_size=32,
+    hidden_sizes=(32,),
+    step_size=0.02,
+    reward_scale=1,
+)
 
 
-class GluedWorld(BaseEnvironment):
-    def env_init(self, env_info: dict[str, Any]) -> None:
-        self.world: World = env_info["world"]
-
-    def env_start(self) -> np.ndarray:
-        return self.world.reset()[0]
-
-    def env_step(self, action: int) -> Transition:
-        state, reward, terminated, truncated, _ = self.world.step(action)
-        self.steps += 1
-        return Transition(reward, state, terminated, truncated)
+def train_on(world: World, algorithm: Algorithm, settings: Any, agent: Any, *definitions: Any) -> None:
+    """Train an agent that is built already, so that it can be questioned afterwards."""
+    task, build_agent = (
+        Task(lambda: world.fresh(0)),
+        lambda *_: agent,
+    )  # Training seeds each copy of the world.
+    loop.train(
+        algorithm,
+        (build_agent, *definitions),
+        task,
+        settings,
+        world.run_seed,
+        progress=False,
+        keep_if_interrupted=False,
+    )
 
 
 def expected_sarsa(agent_class: Any) -> Learner:
     """For `lesson.probe`: an agent that RLGlue can run, and that keeps its action values in `network`."""
-    steps = 300
 
     def learn(world: World, discount: float) -> np.ndarray:
-        settings = Settings(
-            num_hidden_units=16,
-            step_size=0.03,
-            tau=2.0,
-            final_tau=None,
-            gamma=discount,
-            replay_buffer_size=steps,
-            minibatch_sz=32,
-            action_repeat=1,
-            steps=steps,
-        )
-        glue: Any = RLGlue(GluedWorld, agent_class)
-        config = settings.agent_config(world.num_states, world.num_actions, world.run_seed)
-        glue.rl_init(config, {"world": world})
-        while glue.environment.steps < steps:
-            glue.rl_episode()
-        return glue.agent.network.get_action_values(world.states)
+        agent = agent_class()
+        train_on(world, EXPECTED_SARSA, replace(SARSA_SETTINGS, gamma=discount), agent)
+        return agent.network.get_action_values(world.states)
 
     return learn
+
+
+def train_episodes(world: World, algorithm: Algorithm, model: Any, train_episode: Any, episodes: int) -> None:
+    """The step size falls towards 0, so that the values settle. A probe's episodes all have the same length."""
+    length = next(
+        count for count, step in enumerate(world.wander(10), 1) if step.terminated or step.truncated
+    )
+    plan = Plan((), 0.03, episodes * length, step_size_floor=0)
+    train_on(world, replace(algorithm, budget=lambda _: Budget(plan.steps)), plan, model, train_episode)
+
+
+def model_for(world: World, model_class: Any) -> Any:
+    return build(model_class, world.num_states, world.num_actions, hidden_sizes=(32,), seed=world.run_seed)
 
 
 def dqn(model_class: Any, train: Callable[..., Any]) -> Learner:
@@ -63,10 +91,16 @@ def dqn(model_class: Any, train: Callable[..., Any]) -> Learner:
         model = model_for(world, model_class)
         own_loss = model.loss_func
         model.loss_func = lambda batch, *_, **__: own_loss(batch, discount)
-        memory = None
-        for _ in slowing_down(model, episodes=20):
-            memory = list(train(world, model, memory, 0.5)[1])
-            memory += memory[-2:] * 4  # Or the random transitions that it starts with would drown its own.
+        # The memory is filled with random transitions before the plan starts, as they would use up its steps.
+        model.optimizer.step_size = 0.03
+        memory = list(train(world, model, None, 0.5)[1])
+
+        def train_episode(env: Any, *_: Any) -> tuple[float, None]:
+            memory.extend(memory[-2:] * 4)  # Otherwise the random transitions would drown the agent's own.
+            total, memory[:] = train(env, model, list(memory), 0.5)
+            return total, None
+
+        train_episodes(world, DEEP_Q, model, train_episode, episodes=20)
         return model.call(world.states)
 
     return learn
@@ -89,8 +123,7 @@ def reinforce(model_class: Any, train: Callable[..., Any]) -> Learner:
             return own_returns(rewards, discount)
 
         with notebook.replacing(discount=returns):
-            for _ in slowing_down(model, episodes=120):
-                train(world, model)
+            train_episodes(world, PLAIN_REINFORCE, model, lambda env, *_: train(env, model), episodes=120)
         values = np.ravel(model.value_function(world.states)) if has_critic else None
         return Beliefs(state_values=values, policy=model.call(world.states), discount=used)
 
@@ -102,41 +135,11 @@ def ppo(agent_class: Any, train_round: Callable[..., Any]) -> Learner:
     draws = 400
 
     def learn(world: World, discount: float) -> Beliefs:
-        settings = PPOSettings(
-            steps=768,
-            num_envs=4,
-            rollout_steps=16,
-            epochs=3,
-            minibatch_size=32,
-            hidden_sizes=(32,),
-            step_size=0.02,
-            gamma=discount,
-            reward_scale=1,
-        )
+        settings = replace(PPO_SETTINGS, gamma=discount)
         agent = agent_class(world.num_states, world.num_actions, settings, world.run_seed)
-        # Each copy of the world is seeded when training resets it.
-        train_ppo(
-            lambda *_: agent,
-            train_round,
-            lambda: world.fresh(0),
-            settings,
-            world.run_seed,
-            progress=False,
-            keep_if_interrupted=False,
-        )
+        train_on(world, PPO, settings, agent, train_round)
         taken = np.reshape(agent.act(world.states.repeat(draws, axis=0))[0], (-1, draws, 1))
         policy = np.mean(taken == np.arange(world.num_actions), axis=1)
         return Beliefs(state_values=np.ravel(agent.critic(world.states)), policy=policy)
 
     return learn
-
-
-def model_for(world: World, model_class: Any) -> Any:
-    return build(model_class, (world.num_states, world.num_actions), hidden_sizes=(32,), seed=world.run_seed)
-
-
-def slowing_down(model: Any, episodes: int) -> Iterator[int]:
-    """Count episodes, while the step size falls towards 0 so that the values settle."""
-    for episode in range(episodes):
-        model.optimizer.step_size = 0.03 * (1 - episode / episodes)
-        yield episode

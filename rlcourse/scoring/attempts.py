@@ -14,12 +14,12 @@ from rlcourse.checks.declaration import Exercise
 from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.verdict import Verdict
 from rlcourse.course import Assignment
-from rlcourse.notebooks.plan import Manner, Plan
-from rlcourse.scoring.judge import PublicRound, hidden_round, rank
-from rlcourse.scoring.own_code import OwnCode
+from rlcourse.notebooks.plan import ExecutionPlan, Strategy
 from rlcourse.scoring.process import Launcher
 from rlcourse.scoring.protocol import Job, PassedOver
-from rlcourse.scoring.session import END, Budget, Session
+from rlcourse.scoring.rounds import PublicRound, hidden_round, rank
+from rlcourse.scoring.session import END, Session, TimeBudget
+from rlcourse.scoring.student_code import StudentCode
 from rlcourse.scoring.submission import Submission
 
 QUICK_SECONDS = 0.2  # For each statement, in the first attempt and in the rescue.
@@ -33,9 +33,9 @@ SLOW_TO_IMPORT = "matplotlib.pyplot"
 
 
 @dataclass(frozen=True)
-class Finding:
+class BestAttempt:
     verdict: Verdict
-    plan: Plan  # That brings the notebook to the same state again.
+    plan: ExecutionPlan  # That brings the notebook to the same state again.
     cell: float  # Of the exercise's check, if it passes there.
 
 
@@ -47,22 +47,22 @@ class Attempts:
     submission: Submission
     launch: Launcher
     hidden: Fixtures | None = None
-    budget: Budget = field(default_factory=Budget)
+    budget: TimeBudget = field(default_factory=TimeBudget)
     # Learned only from runs that saw nothing secret, since it shows in what later runs say.
-    passed_over: dict[Manner, dict[str, PassedOver]] = field(default_factory=dict)
+    passed_over: dict[Strategy, dict[str, PassedOver]] = field(default_factory=dict)
     fatal: dict[str, str] = field(default_factory=dict)  # Statements that ended a process, and how.
 
     def __post_init__(self) -> None:
         cells, release = self.submission.notebook.cells, self.assignment.release.cells
         modules = [decode_source(content) for _, content in self.submission.modules]
-        self.own_code = OwnCode(cells, release, modules)
+        self.student_code = StudentCode(cells, release, modules)
         tests = {cell.source: cell.id for cell in release if cell.id in self.assignment.public.plain_tests}
-        self.quick = Plan(cells, release, "quick", QUICK_SECONDS, test_cells=tests)
+        self.quick = ExecutionPlan(cells, release, "quick", QUICK_SECONDS, test_cells=tests)
 
-    def search(self, exercises: Sequence[Exercise], references: Mapping[str, str]) -> dict[str, Finding]:
-        """The best that each exercise does, with `references` in the place of those definitions."""
-        found: dict[str, Finding] = {}
-        first = self.attempt(self.informed(self.quick, "quick"), exercises, references, found)
+    def search(self, exercises: Sequence[Exercise], substitutes: Mapping[str, str]) -> dict[str, BestAttempt]:
+        """The best that each exercise does, with `substitutes` in the place of those definitions."""
+        found: dict[str, BestAttempt] = {}
+        first = self.attempt(self.informed(self.quick, "quick"), exercises, substitutes, found)
         left = [one for one in exercises if self.may_do_better(one, found[one.name].verdict)]
         cut_short = [report for report in first.passed_over.values() if report.why != "failed"]
 
@@ -72,30 +72,30 @@ class Attempts:
         ]
         if hurried:
             full = self.patient(cut_short, max(horizons[one.name] for one in hurried))
-            self.attempt(self.informed(full, "full"), hurried, references, found)
+            self.attempt(self.informed(full, "full"), hurried, substitutes, found)
 
         broken = [one for one in left if self.may_be_rescued(one, found[one.name].verdict, first)]
         if broken:
-            rescue = replace(self.quick, manner="rescue", limits=self.patient(cut_short, inf).limits)
-            self.attempt(self.informed(rescue, "full", "rescue"), broken, references, found)
+            rescue = replace(self.quick, strategy="rescue", limits=self.patient(cut_short, inf).limits)
+            self.attempt(self.informed(rescue, "full", "rescue"), broken, substitutes, found)
         return found
 
     def attempt(
         self,
-        plan: Plan,
+        plan: ExecutionPlan,
         exercises: Sequence[Exercise],
-        references: Mapping[str, str],
-        found: dict[str, Finding],
+        substitutes: Mapping[str, str],
+        found: dict[str, BestAttempt],
     ) -> Session:
         """Improve on `found`. The public cases choose each exercise's place, and the hidden ones are tried there."""
-        with self.session(plan, references) as session:
+        with self.session(plan, substitutes) as session:
             public = PublicRound(
-                self.assignment, session, self.may_do_better, self.hidden if references else None
+                self.assignment, session, self.may_do_better, self.hidden if substitutes else None
             )
             public.run(exercises)
         again, verdicts = repetition_of(plan, session), public.verdicts
-        if not references:
-            self.passed_over.setdefault(plan.manner, {}).update(session.passed_over)
+        if not substitutes:
+            self.passed_over.setdefault(plan.strategy, {}).update(session.passed_over)
             self.fatal |= session.skipped
             if self.hidden and public.places:
                 with self.session(again, {}) as secret:
@@ -104,56 +104,56 @@ class Attempts:
         for name, verdict in verdicts.items():
             if name not in found or rank(verdict) > rank(found[name].verdict):
                 cell = session.last_checked[name] if public.places.get(name, END) != END else inf
-                found[name] = Finding(verdict, again, cell)
+                found[name] = BestAttempt(verdict, again, cell)
         return session
 
-    def session(self, plan: Plan, references: Mapping[str, str]) -> Session:
-        plots = not self.own_code.words.isdisjoint({"matplotlib", "pylab"}) or plan.manner == "full"
+    def session(self, plan: ExecutionPlan, substitutes: Mapping[str, str]) -> Session:
+        plots = not self.student_code.words.isdisjoint({"matplotlib", "pylab"}) or plan.strategy == "full"
         launch = partial(self.launch, self.assignment.folder, (SLOW_TO_IMPORT,) * plots)
-        return Session(launch, Job(plan, dict(self.submission.modules), references), self.budget)
+        return Session(launch, Job(plan, dict(self.submission.modules), substitutes), self.budget)
 
     def is_unwritten(self, exercise: Exercise, verdict: Verdict) -> bool:
-        return verdict.reason == "unfinished" and not self.own_code.mentions(exercise)
+        return verdict.reason == "unfinished" and not self.student_code.mentions(exercise)
 
     def may_do_better(self, exercise: Exercise, verdict: Verdict) -> bool:
         if verdict.reason in ("stopped", "blocked"):  # The same code would run into the same endless loop.
             involved = [exercise, *self.assignment.declaration.needed_by(exercise).values()]
-            return any(map(self.own_code.redefines, involved))
+            return any(map(self.student_code.redefines, involved))
         return not verdict.passed and not self.is_unwritten(exercise, verdict)
 
     def horizon(self, exercise: Exercise, verdict: Verdict, first: Session) -> float:
         """The last cell that is likely to matter to the exercise."""
-        if verdict.error == "NameError" or self.own_code.redefines(exercise):
+        if verdict.error == "NameError" or self.student_code.redefines(exercise):
             return inf
         return first.last_checked.get(exercise.name, inf)
 
     def was_hurried(self, verdict: Verdict, horizon: float, cut_short: Sequence[PassedOver]) -> bool:
         if verdict.mistake:
             return False
-        return any(report.cell <= horizon for report in cut_short) or self.own_code.reads_a_demonstration
+        return any(report.cell <= horizon for report in cut_short) or self.student_code.reads_a_demonstration
 
     def may_be_rescued(self, exercise: Exercise, verdict: Verdict, first: Session) -> bool:
         if verdict.reason not in ("wrong", "error") or verdict.error in LOST_NAME_ERRORS:
             return not verdict.passed
         had_errors = any(report.why == "failed" for report in first.passed_over.values())
-        return had_errors or verdict.hidden or self.own_code.redefines(exercise)
+        return had_errors or verdict.hidden or self.student_code.redefines(exercise)
 
-    def patient(self, cut_short: Sequence[PassedOver], last_cell: float) -> Plan:
+    def patient(self, cut_short: Sequence[PassedOver], last_cell: float) -> ExecutionPlan:
         slow = [report.statement for report in cut_short if report.cell <= last_cell]
-        needed = [key for key in slow if key in self.own_code.feeding_statements]
+        needed = [key for key in slow if key in self.student_code.feeding_statements]
         limits = {key: max(PATIENCE / len(needed), LEAST_PATIENCE) for key in needed}
         seconds = max(PATIENCE / 2 / max(len(slow), 1), LEAST_PATIENCE)
-        return replace(self.quick, manner="full", seconds=seconds, limits=limits, last_cell=last_cell)
+        return replace(self.quick, strategy="full", seconds=seconds, limits=limits, last_cell=last_cell)
 
-    def informed(self, plan: Plan, *manners: Manner) -> Plan:
-        """The plan, without waiting again for what did not finish in attempts of these manners."""
-        slow = {key for manner in manners for key in too_slow(self.passed_over.get(manner, {}))}
+    def informed(self, plan: ExecutionPlan, *strategies: Strategy) -> ExecutionPlan:
+        """The plan, without waiting again for what did not finish in attempts of these strategies."""
+        slow = {key for strategy in strategies for key in too_slow(self.passed_over.get(strategy, {}))}
         another_chance = too_slow(self.passed_over.get("quick", {})) - slow
         skipped = {key: how for key, how in self.fatal.items() if key not in another_chance}
         return replace(plan, limits={**plan.limits, **dict.fromkeys(slow, MOMENT)}, skipped=skipped)
 
 
-def repetition_of(plan: Plan, session: Session) -> Plan:
+def repetition_of(plan: ExecutionPlan, session: Session) -> ExecutionPlan:
     """What finished must do so again, even if the machine is slower this time."""
 
     def generous(seconds: float) -> float:

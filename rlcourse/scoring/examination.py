@@ -10,7 +10,7 @@ from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.verdict import Verdict
 from rlcourse.course import Assignment
 from rlcourse.errors import GraderFault
-from rlcourse.scoring.attempts import Attempts, Finding
+from rlcourse.scoring.attempts import Attempts, BestAttempt
 from rlcourse.scoring.process import Launcher, MachineFault, launch_unconfined
 from rlcourse.scoring.submission import Submission
 
@@ -24,7 +24,7 @@ def examine(
     submission: Submission,
     launch: Launcher = launch_unconfined,
     hidden: Fixtures | None = None,
-) -> dict[str, Finding]:
+) -> dict[str, BestAttempt]:
     """Raises GraderFault where the machine, and not the student, may be why something fails."""
     for _ in range(TRIES - 1):
         with suppress(MachineFault):
@@ -32,16 +32,16 @@ def examine(
     return findings(Attempts(assignment, submission, launch, hidden))
 
 
-def findings(attempts: Attempts) -> dict[str, Finding]:
+def findings(attempts: Attempts) -> dict[str, BestAttempt]:
     found = attempts.search(attempts.assignment.exercises, {})
     if attempts.hidden:
-        retry_with_references(attempts, found, attempts.hidden.references)
+        retry_with_substitutes(attempts, found, attempts.hidden.substitutes)
     require_python(attempts, found)
     return found
 
 
-def retry_with_references(
-    attempts: Attempts, found: dict[str, Finding], references: Mapping[str, str]
+def retry_with_substitutes(
+    attempts: Attempts, found: dict[str, BestAttempt], substitutes: Mapping[str, str]
 ) -> None:
     """One bug costs once: what relies on a failed answer is tried again with the course's in its place."""
     declaration = attempts.assignment.declaration
@@ -53,17 +53,17 @@ def retry_with_references(
         return tuple(
             name
             for name, owner in needs
-            if not found[owner.name].verdict.passed or attempts.own_code.redefines(owner)
+            if not found[owner.name].verdict.passed or attempts.student_code.redefines(owner)
         )
 
-    tried: dict[tuple[str, ...], dict[str, Finding]] = {}
+    tried: dict[tuple[str, ...], dict[str, BestAttempt]] = {}
     for index, exercise in enumerate(failing):
         if not (names := to_substitute(exercise)):
             continue
         if exercise.name not in tried.get(names, {}):
-            # If this one passes, later ones will need the same references, so they share the run.
+            # If this one passes, later ones will need the same substitutes, so they share the run.
             group = [one for one in failing[index:] if declaration.needed_by(one).keys() >= set(names)]
-            tried[names] = attempts.search(group, {name: references[name] for name in names})
+            tried[names] = attempts.search(group, {name: substitutes[name] for name in names})
         owners = tuple(dict.fromkeys(declaration.needed_by(exercise)[name].name for name in names))
         retried = tried[names][exercise.name]
         verdict = retried.verdict
@@ -76,7 +76,7 @@ def is_open(attempts: Attempts, exercise: Exercise, verdict: Verdict) -> bool:
     return not verdict.passed and not attempts.is_unwritten(exercise, verdict)
 
 
-def require_python(attempts: Attempts, found: Mapping[str, Finding]) -> None:
+def require_python(attempts: Attempts, found: Mapping[str, BestAttempt]) -> None:
     notebook, ours = attempts.submission.notebook, sys.version_info[:2]
     if notebook.python is None or notebook.python <= ours:
         return

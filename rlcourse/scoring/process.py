@@ -13,8 +13,8 @@ from typing import IO, Any
 
 import psutil
 
-from rlcourse.course import PACKAGE
 from rlcourse.errors import GraderFault
+from rlcourse.paths import PACKAGE
 from rlcourse.scoring import scratch
 from rlcourse.scoring.protocol import CannotStart, PassedOver, Request, Started, receive, send
 

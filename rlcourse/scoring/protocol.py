@@ -14,7 +14,7 @@ import numpy as np
 from rlcourse.checks.declaration import Case
 from rlcourse.checks.outcome import Outcome
 from rlcourse.notebooks.notebook import Cell
-from rlcourse.notebooks.plan import Plan
+from rlcourse.notebooks.plan import ExecutionPlan
 
 MAX_MESSAGE = 16 * 2**20
 DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
@@ -22,9 +22,9 @@ DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
 
 @dataclass(frozen=True)
 class Job:
-    plan: Plan
+    plan: ExecutionPlan
     modules: Mapping[str, bytes]  # The student's own files, by path.
-    references: Mapping[str, str]  # Code to stand in for these definitions while cases run.
+    substitutes: Mapping[str, str]  # Code to stand in for these definitions while cases run.
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Outcomes:
 
 Request = Job | RunCases | GoOn
 Reply = Ready | CannotStart | Started | PassedOver | Paused | Outcomes
-RECORDS = {kind.__name__: kind for kind in (*Request.__args__, *Reply.__args__, Plan, Cell, Outcome)}
+RECORDS = {kind.__name__: kind for kind in (*Request.__args__, *Reply.__args__, ExecutionPlan, Cell, Outcome)}
 
 
 def send(stream: IO[bytes], message: Request | Reply) -> None:

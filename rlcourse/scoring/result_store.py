@@ -13,10 +13,10 @@ from pathlib import Path
 
 from rlcourse.checks.declaration import TrainedResult
 from rlcourse.errors import CourseError
-from rlcourse.files import unused_path, write_atomically
-from rlcourse.scoring.submission import read_at_most
-from rlcourse.training.evaluation import mean_return
-from rlcourse.training.results import MAX_RESULT_BYTES, RESULTS_FOLDER
+from rlcourse.experiments.run import MAX_RESULT_BYTES
+from rlcourse.paths import RESULTS_FOLDER
+from rlcourse.scoring.trained_results import mean_of
+from rlcourse.storage import read_at_most, unused_path, write_atomically
 
 SEEDS = range(1, 10**9)
 # By the path that each would have on disk. They outlive a `Lesson`, since its cell may be run again.
@@ -42,16 +42,16 @@ class ResultStore:
             self.remember([(file, read_at_most(self.path_of(file), MAX_RESULT_BYTES))])
         return list(in_memory[self.path_of(file)])
 
-    def mean_return(self, result: TrainedResult, content: bytes) -> float:
+    def place_on_scale(self, result: TrainedResult, content: bytes) -> float:
         with suppress(CourseError):
-            return mean_return(result, content, self.first_seed)
+            return result.place_on_scale(mean_of(result, content, self.first_seed))
         return -inf
 
     def best(self, result: TrainedResult) -> bytes | None:
         """Of equals, the latest."""
         copies = self.copies_of(result.file)
         if len(copies) > 1:
-            copies = [max(reversed(copies), key=lambda content: self.mean_return(result, content))]
+            copies = [max(reversed(copies), key=lambda content: self.place_on_scale(result, content))]
             in_memory[self.path_of(result.file)] = copies
         return copies[0] if copies else None
 

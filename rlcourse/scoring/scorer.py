@@ -7,14 +7,14 @@ from rlcourse.checks.declaration import TrainedResult
 from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.verdict import Verdict
 from rlcourse.course import Assignment
-from rlcourse.scoring.attempts import Finding
+from rlcourse.scoring.attempts import BestAttempt
 from rlcourse.scoring.examination import examine
 from rlcourse.scoring.submission import Submission
-from rlcourse.training.evaluation import assess
+from rlcourse.scoring.trained_results import assess
 
 
 @dataclass(frozen=True)
-class Mark:
+class Score:
     name: str
     score: float
     max_score: float
@@ -22,7 +22,7 @@ class Mark:
 
     @property
     def mean_return(self) -> float | None:
-        return self.verdict.play.mean_return if self.verdict.play else None
+        return self.verdict.evaluation.mean if self.verdict.evaluation else None
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,18 @@ class Scorer:
 
     @classmethod
     def of_saved(
-        cls, assignment: Assignment, fixtures: Fixtures, found: Mapping[str, Finding], submission: Submission
+        cls,
+        assignment: Assignment,
+        fixtures: Fixtures,
+        found: Mapping[str, BestAttempt],
+        submission: Submission,
     ) -> "Scorer":
         return cls(assignment, fixtures, lambda name: found[name].verdict, submission.copies_of)
 
-    def marks(self) -> list[Mark]:
+    def scores(self) -> list[Score]:
         verdicts = {name: self.verdict(name) for name in self.fixtures.points}
         return [
-            Mark(name, verdicts[name].score(most), most, verdicts[name])
+            Score(name, verdicts[name].score(most), most, verdicts[name])
             for name, most in self.fixtures.points.items()
         ]
 
@@ -67,10 +71,12 @@ class Scorer:
         Most of the code that trains it must pass, and some of what no earlier agent needs.
         """
         declaration = self.assignment.declaration
-        needed = declaration.exercises_behind(result)
+        needed = declaration.exercises_behind(result.algorithm)
         earlier = declaration.results[: declaration.results.index(result)]
         new = [
-            name for name in needed if all(name not in declaration.exercises_behind(one) for one in earlier)
+            name
+            for name in needed
+            if all(name not in declaration.exercises_behind(one.algorithm) for one in earlier)
         ]
         if new and not any(self.own_verdict(name).passed for name in new):
             return new
@@ -82,5 +88,7 @@ class Scorer:
         return [name for name in names if not self.own_verdict(name).passed]
 
 
-def public_marks(assignment: Assignment, submission: Submission) -> list[Mark]:
-    return Scorer.of_saved(assignment, assignment.public, examine(assignment, submission), submission).marks()
+def public_scores(assignment: Assignment, submission: Submission) -> list[Score]:
+    return Scorer.of_saved(
+        assignment, assignment.public, examine(assignment, submission), submission
+    ).scores()

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from rlcourse.checks.declaration import Case, Exercise
-from rlcourse.checks.outcome import MAX_TEXT, Outcome
+from rlcourse.checks.outcome import Outcome
 from rlcourse.scoring.process import Overran, Stopped, Worker
 from rlcourse.scoring.protocol import GoOn, Job, Outcomes, PassedOver, Paused, Request, RunCases, Started
+from rlcourse.unattended import MAX_TEXT
 
 # The worker interrupts a slow statement itself. One that does not heed that has this much longer.
 GRACE_SECONDS = 2.0
@@ -34,7 +35,7 @@ END = Place("", 1)
 
 
 @dataclass
-class Budget:
+class TimeBudget:
     seconds: float = TOTAL_SECONDS
 
 
@@ -42,7 +43,7 @@ class Session(ExitStack):
     """A context manager. Nothing that student code saw in one session is there in the next."""
 
     def __init__(
-        self, launch: Callable[[], AbstractContextManager[Worker]], job: Job, budget: Budget
+        self, launch: Callable[[], AbstractContextManager[Worker]], job: Job, budget: TimeBudget
     ) -> None:
         super().__init__()
         self.launch, self.job, self.budget = launch, job, budget

@@ -11,10 +11,13 @@ from pathlib import Path, PurePosixPath
 
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
+from rlcourse.experiments.run import MAX_RESULT_BYTES
+from rlcourse.notebooks.front_end import colab_notebook
 from rlcourse.notebooks.names import DEFINITION
 from rlcourse.notebooks.notebook import MAX_BYTES, MAX_CODE, Notebook
 from rlcourse.notebooks.packages import PACKAGES
-from rlcourse.training.results import MAX_RESULT_BYTES, RESULTS_FOLDER
+from rlcourse.paths import RESULTS_FOLDER
+from rlcourse.storage import read_at_most
 
 MAX_CANDIDATES = 8  # Distinct copies of one trained result that are played.
 MAX_MODULES = 100
@@ -31,13 +34,11 @@ class Submission:
     results: tuple[tuple[str, bytes], ...] = ()  # Files under results/: name without `.npz`, and content.
     notes: tuple[str, ...] = ()  # What was repaired or chosen on the way in.
     modules: Modules = ()
-    doubts: tuple[str, ...] = ()  # Choices made on the way in that a person should look at.
+    warnings: tuple[str, ...] = ()  # Choices made on the way in that a person should look at.
 
     @classmethod
     def from_notebook(cls, path: Path) -> "Submission":
-        if not path.is_file():
-            raise CourseError(f"There is no notebook at {path}: give the path of a saved .ipynb file.")
-        return cls.beside(Notebook.parse(read_at_most(path, MAX_BYTES), path.name), path.parent)
+        return cls.beside(Notebook.parse(saved_content(path), path.name), path.parent)
 
     @classmethod
     def beside(cls, notebook: Notebook, folder: Path) -> "Submission":
@@ -54,6 +55,14 @@ class Submission:
         """The distinct copies of a trained result, in files and in the notebook's outputs."""
         copies = (content for name, content in (*self.results, *self.notebook.embedded) if name == result)
         return list(dict.fromkeys(copies))[:MAX_CANDIDATES]
+
+
+def saved_content(path: Path) -> bytes:
+    """The file or, on Colab, where there is none, the open notebook."""
+    content = read_at_most(path, MAX_BYTES) if path.is_file() else colab_notebook()
+    if content is None:
+        raise CourseError(f"There is no notebook at {path}: give the path of a saved .ipynb file.")
+    return content
 
 
 def python_files(folder: Path, packages: set[str]) -> Iterator[Path]:
@@ -89,12 +98,6 @@ def own_modules(notebook: Notebook, files: Mapping[PurePosixPath, Callable[[int]
                 modules[str(path)] = content
                 room -= len(content)
     return tuple(sorted(modules.items()))
-
-
-def read_at_most(path: Path, limit: int) -> bytes:
-    """One byte more than `limit` is read, so that whoever parses the content sees that it is too large."""
-    with path.open("rb") as file:
-        return file.read(limit + 1)
 
 
 def defined_names(notebook: Notebook) -> set[str]:

@@ -69,29 +69,29 @@ class Server(Observer):
         while isinstance(request := receive(self.requests), RunCases):
             exercise = self.exercises.get(request.exercise) or plain_test(request.exercise)
             answers = Answers(self.execution.namespace, self.execution.problems)
-            with standing_in(answers, self.job.references):
+            with standing_in(answers, self.job.substitutes):
                 send(self.replies, Outcomes(run_cases(exercise, answers, request.cases)))
             self.execution.tested.add(exercise.name)
 
 
 @contextmanager
-def standing_in(answers: Answers, references: Mapping[str, str]) -> Iterator[None]:
-    """Put references in the place of failed definitions.
+def standing_in(answers: Answers, substitutes: Mapping[str, str]) -> Iterator[None]:
+    """Put substitutes in the place of failed definitions.
 
     Each one's globals are a copy of the notebook's, so that it finds the earlier answers that it calls, with
     the source notebook's own imports on top.
     """
     with ExitStack() as stack:
-        for definition, source in references.items():
+        for definition, source in substitutes.items():
             namespace = dict(answers.namespace)
             exec(source, namespace)
             class_name, _, name = definition.rpartition(".")
-            answers.references[definition] = None
+            answers.substitutes[definition] = None
             if not class_name:
-                answers.references[definition] = answers.namespace.get(name)
+                answers.substitutes[definition] = answers.namespace.get(name)
                 stack.enter_context(answers.replacing(**{name: namespace[name]}))
             elif isinstance(owner := answers.namespace.get(class_name), type):
-                answers.references[definition] = getattr(owner, name, None)
+                answers.substitutes[definition] = getattr(owner, name, None)
                 stack.enter_context(patch.object(owner, name, namespace[name], create=True))
         yield
 

@@ -1,1 +1,1 @@
-"""Running agents, and saving, playing and drawing what they learned."""
+"""What is particular to each algorithm: its settings and its rounds."""

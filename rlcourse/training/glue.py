@@ -1,13 +1,14 @@
 """The RL-Glue interface: an agent, an environment, and the loop that passes messages between them."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlcourse.training.environments import make_environment, sizes_of
-
-# Roughly one over the spread of each number in a state, so that all of them reach a network at about the same size.
-STATE_SCALES = {"LunarLander-v3": np.array([3, 2, 2, 2, 4, 3, 1, 1], np.float32)}
+from rlcourse.experiments.environments import sizes_of
+from rlcourse.experiments.policies import Mirror
+from rlcourse.experiments.task import Task
+from rlcourse.training.lander import LANDER_ID, MIRRORS, STATE_SCALES
 
 
 class Transition(NamedTuple):
@@ -43,6 +44,8 @@ class BaseEnvironment:
     env_id = ""
     steps = 0  # Of the underlying simulator, over all episodes.
     state_scale: np.ndarray = np.ones(1, np.float32)  # What the simulator's states are multiplied by.
+    mirror: Mirror | None = None
+    reward_scale = 1.0  # What its rewards are multiplied by.
 
     def env_init(self, env_info: dict[str, Any]) -> None:
         """Set up, once before the first episode."""
@@ -61,36 +64,38 @@ class BaseEnvironment:
 
 
 class LunarLanderEnvironment(BaseEnvironment):
-    """Gymnasium's lander. `env_info` may give `seed`, `step_limit`, `action_repeat`, `scale_states` and `env_id`.
+    """Gymnasium's lander, unless `env_info` has another `env_id`, or a `task`.
 
-    Each action is held for `action_repeat` steps of the simulator, whose rewards are added up.
+    `env_info` may also give a `seed`, and `step_limit`, `action_repeat`, `scale_states`, `mirror` and
+    `reward_scale` as in `Settings`.
     """
 
     def env_init(self, env_info: dict[str, Any]) -> None:
-        self.env_id = env_info.get("env_id", "LunarLander-v3")
-        self.simulator = make_environment(self.env_id).unwrapped
-        self.simulator.reset(seed=env_info.get("seed"))
-        self.step_limit = env_info.get("step_limit", 1000)
-        self.action_repeat = env_info.get("action_repeat", 1)
-        if env_info.get("scale_states"):
-            self.state_scale = STATE_SCALES.get(self.env_id, self.state_scale)
+        task = env_info.get("task") or Task(env_info.get("env_id", LANDER_ID))
+        self.env_id, self.reward_scale = task.env_id, env_info.get("reward_scale", 1.0)
+        scale = STATE_SCALES.get(self.env_id) if env_info.get("scale_states") else None
+        self.state_scale = self.state_scale if scale is None else scale
+        self.mirror = MIRRORS.get(self.env_id) if env_info.get("mirror") else None
+        self.env = replace(
+            task,
+            step_limit=env_info.get("step_limit", 1000),
+            action_repeat=env_info.get("action_repeat", 1),
+            state_scale=scale,
+            mirror=self.mirror,
+            reward_scale=self.reward_scale,
+        ).make()
+        self.env.reset(seed=env_info.get("seed"))
 
     def env_sizes(self) -> tuple[int, int]:
-        return sizes_of(self.simulator)
+        return sizes_of(self.env)
 
     def env_start(self) -> np.ndarray:
-        self.truncate_at = self.steps + self.step_limit
-        return self.simulator.reset()[0] * self.state_scale
+        return self.env.reset()[0]
 
     def env_step(self, action: int) -> Transition:
-        total, action = 0.0, int(action)
-        for _ in range(self.action_repeat):
-            state, reward, terminated, *_ = self.simulator.step(action)
-            total += float(reward)
-            self.steps += 1
-            if terminated:
-                break
-        return Transition(total, state * self.state_scale, terminated, self.steps >= self.truncate_at)
+        state, reward, terminated, truncated, _ = self.env.step(action)
+        self.steps = self.env.log.steps
+        return Transition(reward, state, terminated, truncated)
 
 
 class RLGlue:

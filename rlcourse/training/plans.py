@@ -1,9 +1,8 @@
 """The settings of DQN and REINFORCE experiments."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from rlcourse.errors import CourseError
+from rlcourse.experiments.algorithm import require_positive
 
 
 @dataclass(frozen=True)
@@ -23,9 +22,7 @@ class Plan:
     critic_speed: float = 1.0  # With a baseline: the critic's step size, as a multiple of the actor's.
 
     def __post_init__(self) -> None:
-        for name in ("steps", "step_limit", "episodes", "checkpoints"):
-            if getattr(self, name) < 1:
-                raise CourseError(f"A plan's `{name}` must be at least 1, not {getattr(self, name)}.")
+        require_positive(self, "steps", "step_limit", "episodes", "checkpoints")
 
     def step_size_after(self, steps: int) -> float:
         return self.step_size * max(self.step_size_floor, 1 - steps / self.steps)
@@ -53,9 +50,3 @@ BASELINE_PLANS = (
     Plan((64,), 0.006, 300_000, env_id="LunarLander-v3", step_limit=300, critic_speed=3),
     ACROBOT,
 )
-
-
-def plan_for(plans: Sequence[Plan], env_id: str) -> Plan:
-    """The plan that was tuned for this environment, or else the first, without its goal."""
-    tuned = (plan for plan in plans if plan.env_id == env_id)
-    return next(tuned, replace(plans[0], env_id=env_id, goal=None))

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from rlcourse.errors import CourseError
-
-COUNTS = ("steps", "num_envs", "rollout_steps", "epochs", "minibatch_size", "action_repeat")
+from rlcourse.experiments.algorithm import require_positive
 
 
 @dataclass(frozen=True)
@@ -27,9 +25,9 @@ class PPOSettings:
     step_limit: int | None = None  # Simulator steps after which to truncate; None keeps the environment's.
 
     def __post_init__(self) -> None:
-        for name in COUNTS:
-            if not getattr(self, name) >= 1:
-                raise CourseError(f"`{name}` must be at least 1, not {getattr(self, name)}.")
+        require_positive(
+            self, "steps", "num_envs", "rollout_steps", "epochs", "minibatch_size", "action_repeat"
+        )
 
 
 CARTPOLE = PPOSettings(hidden_sizes=(64,), step_size=0.006, lam=0.95, goal=495, step_limit=500)
@@ -42,7 +40,3 @@ LANDER = PPOSettings(
     action_repeat=5,
     step_limit=400,
 )
-
-
-def settings_for(env_id: str) -> PPOSettings:
-    return {"CartPole-v1": CARTPOLE, "LunarLander-v3": LANDER}.get(env_id, PPOSettings())

@@ -1,20 +1,18 @@
 """Experience replay."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-DRAWS_AT_ONCE = (
-    256  # Minibatches' worth of random numbers: asking a generator costs more than the numbers do.
-)
+DRAWS_AT_ONCE = 256  # Minibatches: a call to a generator costs more than its numbers do.
 
 
 class Experiences(NamedTuple):
     """A minibatch of B transitions. Row i of each array belongs to transition i."""
 
     states: np.ndarray  # (B, state_dim)
-    actions: np.ndarray  # (B,) integers
+    actions: np.ndarray  # (B,) integers, or floats shaped (B, ...) if any action was not whole
     rewards: np.ndarray  # (B,)
     terminals: np.ndarray  # (B,): 1.0 where the episode terminated, else 0.0
     next_states: np.ndarray  # (B, state_dim)
@@ -32,7 +30,7 @@ class ReplayBuffer:
         self.draws: list[np.ndarray] = []
 
     def append(
-        self, state: ArrayLike, action: int, reward: float, terminal: bool, next_state: ArrayLike | None
+        self, state: ArrayLike, action: Any, reward: float, terminal: bool, next_state: ArrayLike | None
     ) -> None:
         """Store a copy of one transition, over the oldest one if the buffer is full."""
         self.store(state, action, reward, terminal, next_state)
@@ -45,12 +43,15 @@ class ReplayBuffer:
 
     # The checks' buffer replaces these two, so that it sees every way of calling `append` and `sample`.
     def store(
-        self, state: ArrayLike, action: int, reward: float, terminal: bool, next_state: ArrayLike | None
+        self, state: ArrayLike, action: Any, reward: float, terminal: bool, next_state: ArrayLike | None
     ) -> None:
         if self.stored is None:
             states = np.zeros((self.max_size, np.size(state)), np.float32)
             numbers = np.zeros(self.max_size, np.float32)
-            self.stored = Experiences(states, numbers.astype(np.intp), numbers, numbers.copy(), states.copy())
+            actions = np.zeros((self.max_size, *np.shape(action)), np.intp)
+            self.stored = Experiences(states, actions, numbers, numbers.copy(), states.copy())
+        if type(action) is not int and self.stored.actions.dtype == np.intp and np.mod(action, 1).any():
+            self.stored = self.stored._replace(actions=self.stored.actions.astype(np.float32))
         states, actions, rewards, terminals, next_states = self.stored
         row = self.appended % self.max_size
         states[row], actions[row], rewards[row], terminals[row] = state, action, reward, terminal

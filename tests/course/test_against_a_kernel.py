@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from rlcourse.notebooks.names import defined_in
-from rlgrader.samples import solved
+from rlgrader.demo.submissions import solved
 from tests.support.courses import NAMES, private_of
 from tests.support.habits import code
 from tests.support.kernels import passing, run_all
@@ -89,6 +89,7 @@ def with_habits(cells, rng):
     return [replace(cell, id="") for cell in (*cells, *afterwards)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, SEEDS))]
@@ -101,7 +102,7 @@ def test_the_grader_agrees_with_a_real_kernel(grader_for, name, seed, tmp_path):
     grade, _ = grader_for(name).grade_entry("student", tmp_path)
 
     exercises = set(private.assignment.public.keys)
-    earned = {mark.name for mark in grade.marks if mark.verdict.passed}
-    on_its_own = {mark.name for mark in grade.marks if mark.verdict.passed and not mark.verdict.substituted}
+    earned = {mark.name for mark in grade.scores if mark.verdict.passed}
+    on_its_own = {mark.name for mark in grade.scores if mark.verdict.passed and not mark.verdict.substituted}
     assert passing(run_all(path)) & exercises == on_its_own
     assert earned == exercises - {mistake.exercise for mistake in mistakes}

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlcourse.assignments.debugging.losses import LOSSES, loss_cases
+from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.outcome import run_cases
 from rlcourse.probes import PROBES, World, end, go, patient
-from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import private_of
 from tests.support.work import edited, failures, grade_cells
 from tests.variants.expected_sarsa import body

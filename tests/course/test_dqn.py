@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlcourse.autodiff import RMSProp, loss_gradients
+from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.models import model_with, table, table_gradient, table_states
-from rlcourse.scoring.loading import load_definitions
-from rlcourse.training.environments import make_environment
+from rlcourse.experiments.environments import make_environment
 from tests.support.courses import private_of
 
 

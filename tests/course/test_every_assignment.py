@@ -3,23 +3,23 @@
 import importlib
 import shutil
 from dataclasses import replace
+from importlib.util import find_spec
 
 import pytest
 
 from rlcourse.checks.judging import judge
+from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.outcome import run_cases
-from rlcourse.scoring.loading import load_definitions
-from rlgrader.edits import defines_part_of
-from rlgrader.samples import solved, write_submission
-from tests.support import doors
-from tests.support.courses import FIRST, NAMES, execute, private_of, slow_except
+from rlgrader.demo.submissions import solved, write_submission
+from tests.support import routes
+from tests.support.courses import NAMES, execute, private_of
 from tests.support.work import failures, grade_cells
 
 
 def right_variants(name):
     private = private_of(name)
-    listed = importlib.import_module(f"tests.variants.{private.assignment.folder.name}").VARIANTS
-    return [*private.conventions, *listed]
+    module = f"tests.variants.{private.assignment.folder.name}"
+    return [*private.conventions, *(importlib.import_module(module).VARIANTS if find_spec(module) else [])]
 
 
 def each(listing):
@@ -33,6 +33,7 @@ def test_it_is_worth_100_points(name):
     assert sum(private_of(name).hidden.points.values()) == 100
 
 
+@pytest.mark.sampled("name")
 @each(lambda name: private_of(name).mistakes)
 def test_a_mistake_is_named_and_costs_only_its_own_exercise(grader_for, name, item):
     marks = grade_cells(grader_for(name), solved(private_of(name), item))
@@ -41,17 +42,19 @@ def test_a_mistake_is_named_and_costs_only_its_own_exercise(grader_for, name, it
     assert item.message in marks[item.exercise].verdict.message
 
 
+@pytest.mark.sampled("name")
 @each(right_variants)
 def test_a_right_variant_scores_full(grader_for, name, item):
     assert failures(grade_cells(grader_for(name), solved(private_of(name), item))) == {}
 
 
 @each(lambda name: private_of(name).assignment.declaration.exercises)
+@pytest.mark.sampled("name")
 def test_an_unfinished_exercise_says_so_and_costs_only_itself(grader_for, name, item):
     private = private_of(name)
     pairs = zip(solved(private), private.assignment.release.cells, strict=True)
     marks = grade_cells(
-        grader_for(name), [blank if defines_part_of(cell, item) else cell for cell, blank in pairs]
+        grader_for(name), [blank if item.is_defined_in(cell) else cell for cell, blank in pairs]
     )
     assert list(failures(marks)) == [item.name]
     assert "Traceback" not in marks[item.name].verdict.message
@@ -67,6 +70,7 @@ def test_public_outputs_are_of_no_use_on_the_hidden_cases(name):
         assert not judge(exercise, replace(hidden, mistakes=[]), public.accepted[0]).passed, exercise.name
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", NAMES)
 def test_the_blank_release_runs_without_a_traceback(name, tmp_path):
     notebook = execute(tmp_path / shutil.copy(private_of(name).assignment.release_path, tmp_path))
@@ -75,8 +79,9 @@ def test_the_blank_release_runs_without_a_traceback(name, tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("name", slow_except(NAMES, FIRST, "03_dqn"))
-def test_the_doors_agree_after_the_source_was_run_and_released_again(name, shared, tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
+def test_the_routes_agree_after_the_source_was_run_and_released_again(name, shared, tmp_path):
     private, used = private_of(name), shared.after_a_run(name)
     course = tmp_path / shutil.copytree(used, tmp_path / "course")
     source, release = course / "source" / name, course / "release" / name
@@ -98,12 +103,14 @@ def test_the_doors_agree_after_the_source_was_run_and_released_again(name, share
         "blank": dict.fromkeys(full, 0),
         "mistaken": {**full, mistake.exercise: 0},
     }
-    assert doors.through_rlgrader(course, name, students) == expected
-    assert doors.through_nbgrader(course, name, students) == expected
+    assert routes.through_rlgrader(course, name, students) == expected
+    assert routes.through_nbgrader(course, name, students) == expected
     for student in ("mistaken", "blank"):
-        assert doors.through_otter_run(shared.dist(), name, students / student, tmp_path) == expected[student]
+        assert (
+            routes.through_otter_run(shared.dist(), name, students / student, tmp_path) == expected[student]
+        )
     image = shared.gradescope_image()
     for student, scores in expected.items():
         assert (
-            doors.through_run_autograder(image, shared.dist(), name, students / student, tmp_path) == scores
+            routes.through_run_autograder(image, shared.dist(), name, students / student, tmp_path) == scores
         )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlcourse import BaseEnvironment, RLGlue, Settings
-from rlcourse.scoring.loading import load_definitions
+from rlcourse.checks.loading import load_definitions
 from rlcourse.training.glue import Transition
 from tests.support.courses import FIRST, private_of
 

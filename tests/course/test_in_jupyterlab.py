@@ -1,8 +1,9 @@
 """A student's first half hour, in real JupyterLab under a real browser."""
 
+import pytest
 from playwright.sync_api import expect
 
-from rlgrader.samples import solved
+from rlgrader.demo.submissions import solved
 from tests.support import lab
 from tests.support.courses import FIRST, private_of, run
 from tests.support.work import edited
@@ -12,6 +13,7 @@ def softmax_in(cells):
     return next(cell.source for cell in cells if cell.id == "softmax-answer")
 
 
+@pytest.mark.slow
 def test_fail_a_check_fix_it_save_and_submit(page, grader_for, tmp_path):
     work = tmp_path / "my wörk"
     with lab.started(work, tmp_path / "home") as address:
@@ -31,4 +33,4 @@ def test_fail_a_check_fix_it_save_and_submit(page, grader_for, tmp_path):
 
     assert "Hand in" in run("rlcourse", "submit", f"{FIRST}.ipynb", cwd=work / FIRST)
     grade, _ = grader_for(FIRST).grade_entry("student", work / FIRST / f"{FIRST}.zip")
-    assert [mark.name for mark in grade.marks if mark.score] == ["softmax"]
+    assert [mark.name for mark in grade.scores if mark.score] == ["softmax"]

@@ -1,6 +1,6 @@
 """Each way in, by the manual's own commands, in a clean environment with no display.
 
-Each takes a minute or more, so `make test-slow` tries the kit, and `make test-routes` the others.
+Each takes a minute or more, so `make test-slow` tries the kit, and `make test-installs` the others.
 """
 
 import json
@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 import pytest
 
-from rlgrader.samples import solved, write_submission
+from rlgrader.demo.submissions import solved, write_submission
 from tests.support.courses import NAMES, ROOT, copy_course, find_python, pin_seed, private_of, run
 from tests.support.docs import commands_under
 
@@ -107,7 +107,7 @@ def test_the_kit_on_python_313(terminal):
     a_student_works_and_is_graded(terminal, ADD_THE_GRADER)
 
 
-@pytest.mark.routes
+@pytest.mark.installs
 def test_the_wheels_as_an_ordinary_user(terminal):
     if os.geteuid() == 0:
         terminal.python, terminal.user = Path("/usr/bin/python3"), ORDINARY_USER
@@ -115,7 +115,7 @@ def test_the_wheels_as_an_ordinary_user(terminal):
     a_student_works_and_is_graded(terminal)
 
 
-@pytest.mark.routes
+@pytest.mark.installs
 def test_a_git_address_on_python_310(terminal):
     terminal.python = find_python("3.10")
     address = ROOT.as_uri()
@@ -124,21 +124,21 @@ def test_a_git_address_on_python_310(terminal):
     a_student_works_and_is_graded(terminal)
 
 
-@pytest.mark.routes
+@pytest.mark.installs
 def test_the_kits_conda_file(terminal):
     unzip_kit(terminal)
     terminal.with_conda("course")
     a_student_works_and_is_graded(terminal, ADD_THE_GRADER)
 
 
-@pytest.mark.routes
+@pytest.mark.installs
 def test_the_repositorys_conda_file(terminal):
     shutil.copy(ROOT / "environment.yml", copy_course(terminal.home / "clone"))
     terminal.with_conda("clone")
     a_student_works_and_is_graded(terminal)
 
 
-@pytest.mark.routes
+@pytest.mark.installs
 def test_every_notebook_works_in_an_empty_folder_with_only_the_package(terminal, grader_for):
     terminal.with_venv("python -m pip install --quiet ../wheels/rlcourse-*.whl")
     for name in NAMES:

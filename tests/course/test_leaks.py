@@ -17,20 +17,23 @@ from rlcourse.checks.cases import layers
 from rlcourse.checks.judging import judge, show
 from rlcourse.checks.outcome import Outcome
 from rlcourse.course import Course
-from rlcourse.files import write_atomically
-from rlcourse.notebooks.notebook import Cell
-from rlcourse.training.results import Run, embed
+from rlcourse.experiments.policies import Greedy
+from rlcourse.experiments.run import Run
+from rlcourse.notebooks.notebook import Cell, embed
+from rlcourse.storage import write_atomically
 from rlgrader.building.packages import build_packages
-from rlgrader.classroom.cache import read_grade
-from rlgrader.classroom.run import Options, grade_class
-from rlgrader.doors.gradescope import results_of
-from rlgrader.grader import open_grader
-from rlgrader.private import Private
-from rlgrader.samples import notebook_bytes, solved, write_submission
+from rlgrader.classroom.grade_class import Options, grade_class
+from rlgrader.course.private import Private
+from rlgrader.demo.submissions import notebook_bytes, solved, write_submission
+from rlgrader.grading.cache import read_grade
+from rlgrader.grading.grader import open_grader
+from rlgrader.integrations.gradescope import results_of
 from tests.support.courses import FIRST, NAMES, copy_course, private_of, run
 from tests.support.leaks import leaks
 
-TRAINED = Run("CartPole-v1", layers(np.random.default_rng(0), [4, 8, 2]), np.ones(3), np.ones(3)).to_bytes()
+TRAINED = Run(
+    "CartPole-v1", Greedy(layers(np.random.default_rng(0), [4, 8, 2])), np.ones(3), np.ones(3)
+).to_bytes()
 TELL = """
 calls = {}
 
@@ -64,6 +67,7 @@ def used_course(folder):
     return folder
 
 
+@pytest.mark.slow
 def test_the_release_wheel_sdist_and_kit_hold_no_secret(tmp_path):
     course = used_course(tmp_path / "course")
     run("nbgrader", "generate_assignment", "*", "--force", cwd=course)
@@ -100,7 +104,8 @@ def fail_every_hidden_case(private):
     private.hidden_path.write_bytes(hidden.to_bytes())
 
 
-def test_the_feedback_of_no_door_holds_a_secret(tmp_path):
+@pytest.mark.slow
+def test_the_feedback_of_no_route_holds_a_secret(tmp_path):
     course = used_course(tmp_path / "course")
     work = {}
     for name in NAMES:
@@ -142,7 +147,7 @@ def test_a_grader_that_explained_hidden_failures_would_be_found_out(tmp_path, mo
         key = hidden.keys[exercise.name]
         return judge(exercise, key, session.run(exercise, key.cases))
 
-    monkeypatch.setattr("rlcourse.scoring.judge.hidden_verdict", indiscreet)
+    monkeypatch.setattr("rlcourse.scoring.rounds.hidden_verdict", indiscreet)
     private = Private(Course(copy_course(tmp_path / "course", only=FIRST)).assignment(FIRST))
     fail_every_hidden_case(private)
     with open_grader(private.assignment) as grader:

@@ -3,8 +3,8 @@
 import pytest
 
 from rlcourse.checks.judging import judge
+from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.outcome import run_cases
-from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import private_of
 from tests.support.work import edited
 

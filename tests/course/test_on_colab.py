@@ -6,7 +6,7 @@ import zipfile
 import nbformat
 import pytest
 
-from rlgrader.samples import notebook_bytes, solved
+from rlgrader.demo.submissions import notebook_bytes, solved
 from tests.support.courses import NAMES, execute, find_python, pin_seed, private_of, run
 from tests.support.habits import code
 from tests.support.kernels import text_of

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlcourse import STUDY, LunarLanderEnvironment, load_agent, reference, run_experiment
-from rlcourse.scoring.loading import load_definitions
-from rlcourse.training.tinkerer import Tinkerer
-from rlgrader.samples import write_submission
+from rlcourse.checks.loading import load_definitions
+from rlcourse.training.random_search import RandomSearchAgent
+from rlgrader.demo.submissions import write_submission
 from tests.support.courses import FIRST, private_of
 from tests.support.work import edited
 
@@ -85,15 +85,20 @@ def test_the_students_own_agent_is_loaded(folder, tmp_path, monkeypatch):
 
 def test_without_a_working_notebook_the_given_agent_is_lent(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert load_agent() is Tinkerer and "There is no 01_expected_sarsa notebook" in capsys.readouterr().out
+    assert (
+        load_agent() is RandomSearchAgent
+        and "There is no 01_expected_sarsa notebook" in capsys.readouterr().out
+    )
     write_submission(tmp_path, FIRST, edited("softmax", {"shifted / tau": "shifted"}))
-    assert load_agent() is Tinkerer and "to pass: softmax" in capsys.readouterr().out
+    assert load_agent() is RandomSearchAgent and "to pass: softmax" in capsys.readouterr().out
 
 
 def test_the_given_agent_learns_and_heeds_its_step_size():
     def final(step_size):
         settings = replace(STUDY, tau=1.0, step_size=step_size, episodes=40)
-        runs = [run_experiment(LunarLanderEnvironment, Tinkerer, settings, seed) for seed in range(4)]
+        runs = [
+            run_experiment(LunarLanderEnvironment, RandomSearchAgent, settings, seed) for seed in range(4)
+        ]
         return np.mean([run.returns[-20:] for run in runs])
 
     assert final(0.008) > final(0.0) + 100

@@ -14,17 +14,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from rlcourse import trainer
 from rlcourse.autodiff import loss_gradients
+from rlcourse.autodiff.parameters import forward
+from rlcourse.checks.loading import load_definitions
+from rlcourse.commands.train import train_notebook
 from rlcourse.errors import CourseError
-from rlcourse.perceptron import forward
-from rlcourse.scoring.loading import load_definitions
+from rlcourse.experiments.run import Run
+from rlcourse.experiments.task import EpisodeLog
 from rlcourse.training.ppo import train_ppo
 from rlcourse.training.ppo_settings import CARTPOLE, LANDER, PPOSettings
-from rlcourse.training.results import Run
-from rlcourse.training.rollouts import Batch, Rollout, Tally, make_environments
+from rlcourse.training.rollouts import Batch, Rollout, make_environments
+from rlgrader.demo.submissions import solved, write_submission
 from rlgrader.edits import Convention
-from rlgrader.samples import solved, write_submission
 from tests.support.courses import private_of
 from tests.support.work import edited, failures, grade_cells
 
@@ -175,13 +176,13 @@ def test_a_slip_that_raises_an_error_is_explained(grader_for, exercise, edits, a
     assert advice in failed[exercise]
 
 
-def test_the_tally_counts_true_rewards_and_steps_however_actions_are_held():
-    tally, settings = Tally(), replace(BRIEF, num_envs=1, action_repeat=3, step_limit=4, reward_scale=0.5)
-    envs = make_environments("CartPole-v1", settings, tally)
+def test_the_log_counts_true_rewards_and_steps_however_actions_are_held():
+    log, settings = EpisodeLog(), replace(BRIEF, num_envs=1, action_repeat=3, step_limit=4, reward_scale=0.5)
+    envs = make_environments("CartPole-v1", settings, log)
     envs.reset(seed=0)
     steps = [envs.step(np.array([0])) for _ in range(4)]
     assert [(step[1][0], step[3][0]) for step in steps] == [(1.5, False), (0.5, True)] * 2
-    assert tally == Tally(8, [4, 4], [4, 8])
+    assert log == EpisodeLog(8, [4, 4], [4, 8])
 
 
 def test_a_seed_repeats_a_run(train):
@@ -193,7 +194,7 @@ def test_the_saved_actor_takes_unscaled_states(code):
     seen = []
 
     def watched(agent, envs, states):
-        seen[:] = agent, code["train_round"](agent, envs, states), envs.envs[0].state_scale
+        seen[:] = agent, code["train_round"](agent, envs, states), envs.envs[0].task.state_scale
         return seen[1]
 
     saved = train_ppo(code["PPO"], watched, "LunarLander-v3", replace(LANDER, steps=1), progress=False)
@@ -261,8 +262,8 @@ def test_the_command_keeps_a_run_as_the_result_for_its_environment(tmp_path, mon
     # The benchmark measures whole runs. Here the notebook itself cuts them short.
     brief = Convention("update", "", {"agent.update(agent.make_batch(rollout))": "raise KeyboardInterrupt"})
     notebook = write_submission(tmp_path, NAME, solved(private_of(NAME), brief))
-    monkeypatch.setattr(trainer, "illustrate", lambda run, folder: None)
-    trainer.train("ppo", env_id, 0, notebook, anyway=False)
+    monkeypatch.setattr("rlcourse.commands.train.illustrate", lambda run, folder: None)
+    train_notebook("ppo", env_id, 0, (), notebook, anyway=False)
     assert [path.name for path in (tmp_path / "results").glob("*.npz")] == graded
     (saved,) = (tmp_path / "results" / "runs").glob("*/run.npz")
     assert Run.from_bytes(saved.read_bytes()).env_id == (env_id or "CartPole-v1")

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from rlcourse.probes.examination import examine
-from rlcourse.scoring.loading import load_definitions
-from rlgrader.samples import solved
+from rlcourse.checks.loading import load_definitions
+from rlcourse.probes.diagnosis import diagnose
+from rlgrader.demo.submissions import solved
 from tests.course.test_every_assignment import right_variants
 from tests.support.courses import private_of
 
@@ -55,7 +55,7 @@ def verdict_of(name, cell_id, cells):
     answers, learners = load_definitions(cells), []
     source = next(cell.source for cell in private_of(name).source.cells if cell.id == cell_id)
     exec(source, {**answers.namespace, "lesson": SimpleNamespace(probe=learners.append)})
-    return examine(*learners, answers)
+    return diagnose(*learners, answers)
 
 
 @pytest.mark.parametrize(("name", "cell_id"), BLAMED)
@@ -64,6 +64,7 @@ def test_the_solution_passes_and_the_blank_is_not_blamed(name, cell_id):
     assert verdict_of(name, cell_id, private_of(name).assignment.release.cells).status == "unfinished"
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(("name", "cell_id"), BLAMED)
 def test_right_variants_are_not_blamed(name, cell_id):
     last_of_each = {variant.exercise: variant for variant in right_variants(name)}
@@ -71,6 +72,7 @@ def test_right_variants_are_not_blamed(name, cell_id):
         assert verdict_of(name, cell_id, solved(private_of(name), variant)).status == "passed", variant.name
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(("name", "cell_id", "exercise", "mistake", "skill"), MISTAKES)
 def test_a_mistake_costs_its_skill(name, cell_id, exercise, mistake, skill):
     private = private_of(name)

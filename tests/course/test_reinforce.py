@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlcourse.autodiff import loss_gradients
+from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.models import model_with, table, table_gradient, table_states
-from rlcourse.scoring.loading import load_definitions
 from tests.support.courses import private_of
 from tests.support.work import edited, failures, grade_cells
 

@@ -12,10 +12,10 @@ from numpy.testing import assert_allclose
 
 from rlcourse import draw_grid
 from rlcourse.assignments.tabular.planning import as_model, random_outcomes
+from rlcourse.checks.loading import load_definitions
 from rlcourse.errors import CourseError
-from rlcourse.scoring.loading import load_definitions
-from rlcourse.training.grids import Layout, greedy_route
-from rlcourse.training.plots import drawing
+from rlcourse.experiments.grids import Layout, greedy_route
+from rlcourse.experiments.plots import drawing
 from tests.support.courses import private_of
 
 START = 36

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from rlcourse import Lesson
+from rlcourse.checks.loading import load_definitions
 from rlcourse.errors import CourseError
-from rlcourse.scoring.loading import load_definitions
-from rlcourse.training.results import Run, find_embedded
-from rlgrader.samples import solved
-from tests.support.courses import FIRST
+from rlcourse.experiments.policies import Greedy
+from rlcourse.experiments.run import Run
+from rlcourse.notebooks.notebook import find_embedded
+from rlgrader.demo.submissions import solved
+from tests.support.courses import FIRST, ROOT
 from tests.support.habits import PRIVATE, RELEASE, softmax_doing
 from tests.support.uploads import result
 from tests.support.work import edited
@@ -72,6 +74,7 @@ def test_rerunning_a_class_cell_is_explained(shown):
     assert "rerun its class's cell" in repr(shown[0])
 
 
+@pytest.mark.slow
 def test_a_check_stops_an_endless_loop_as_the_grader_will(shown):
     lesson_with(softmax_doing("while True: pass")).check("softmax")
     assert "stopped after 5 seconds. Is there an endless loop?" in repr(shown[0])
@@ -89,10 +92,10 @@ def test_an_unknown_exercise_is_refused_with_the_choices():
         Lesson(FIRST, {}).check("sofmax")
 
 
-def test_the_best_run_counts_and_no_run_is_lost(shown, shared, tmp_path):
-    good = Run.from_bytes((shared.after_a_run(FIRST) / "source" / FIRST / "results/lander.npz").read_bytes())
+def test_the_best_run_counts_and_no_run_is_lost(shown, tmp_path):
+    good = Run.from_bytes((ROOT / "tests/support/first_release/lander.npz").read_bytes())
     poor = Run.from_bytes(result())
-    diverged = replace(poor, weights=[{"W": np.full((8, 4), np.nan), "b": np.zeros((1, 4))}])
+    diverged = replace(poor, policy=Greedy([{"W": np.full((8, 4), np.nan), "b": np.zeros((1, 4))}]))
     lesson = lesson_with(solved(PRIVATE))
     for run in (poor, good, poor, diverged):
         lesson.save("results", run)

@@ -5,14 +5,15 @@ import shutil
 import zipfile
 from dataclasses import replace
 
+from rlcourse.storage import zipped
 from rlgrader.classroom.marking.marker import Marker
-from rlgrader.samples import notebook_bytes, solved, zipped
+from rlgrader.demo.submissions import notebook_bytes, solved
 from tests.support.authoring import NAME, built_course, written
 from tests.support.classes import grades_in, lay_out, rows
 from tests.support.courses import private_of
 
 FIRST_WEEK = "00_tabular"
-POLICY = """\
+RULES = """\
 released = {}
 timezone = "America/Toronto"
 late = {{ percent_per_day = 10, free_days = 2 }}
@@ -61,7 +62,7 @@ def test_a_term(shared, tmp_path):
     author.rewrite("track-answer", "[0.0]", "[1.0]")  # A slip: the text says that it starts from 0.
 
     def release(*names):
-        author.write("course.toml", POLICY.format(list(names)))
+        author.write("course.toml", RULES.format(list(names)))
         author.rlgrader("build", NAME)
         with zipfile.ZipFile(root / "dist" / "rlcourse-kit.zip") as kit:
             return zipfile.ZipFile(kit.open("notebooks-for-colab.zip")).namelist()

@@ -2,7 +2,9 @@ import csv
 import json
 import re
 
-from rlgrader.samples import zipped
+import pytest
+
+from rlcourse.storage import zipped
 from tests.support.classes import CANVAS, Folder, lay_out, record_of
 from tests.support.courses import FIRST, ROOT, copy_course, run
 from tests.support.docs import commands_under
@@ -25,6 +27,7 @@ def test_a_download_is_graded_as_the_page_says(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_nbgrader_grades_as_the_page_says(tmp_path):
     course = lay_out(copy_course(tmp_path, only=FIRST), {f"submitted/one/{FIRST}/{NAME}": ONE_MISTAKE})
     for command in commands_under("Grade with nbgrader", PAGE):
@@ -35,6 +38,7 @@ def test_nbgrader_grades_as_the_page_says(tmp_path):
     assert "cases pass" in (course / "feedback" / "one" / FIRST / f"{FIRST}.html").read_text()
 
 
+@pytest.mark.slow
 def test_work_and_feedback_go_through_the_exchange_as_the_pages_say(tmp_path):
     course, home = copy_course(tmp_path / "course", only=FIRST), tmp_path / "home"
     theirs = "With nbgrader's exchange", "docs/students.md"

@@ -1,4 +1,4 @@
-"""A course of one small assignment, put together from the code in docs/authoring.md."""
+"""A course of one small assignment, with a plain test and a declared exercise."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from rlcourse.course import Course
 from rlgrader.cli import main
-from rlgrader.private import Private
+from rlgrader.course.private import Private
 from tests.support.courses import ROOT, copy_course
 
 NAME = "07_bandits"
@@ -22,6 +22,59 @@ DECLARATION = "rlcourse/assignments/bandits/__init__.py"
 MISTAKES = "autograder/rlgrader/assignments/bandits/__init__.py"
 SEED = "autograder/rlgrader/assignments/seed.txt"
 SOURCE = f"source/{NAME}/{NAME}.ipynb"
+OPENING = """\
+import rlcourse
+
+lesson = rlcourse.Lesson("07_bandits", globals())"""
+UPDATE = '''\
+def update(estimate, reward, step_size):
+    """The estimate, moved towards the reward."""
+    ### BEGIN SOLUTION
+    return estimate + step_size * (reward - estimate)
+    ### END SOLUTION'''
+UPDATE_TEST = """\
+assert update(0, 2, 0.5) == 1
+### BEGIN HIDDEN TESTS
+assert update(4, 0, 0.25) == 3
+### END HIDDEN TESTS"""
+TRACK = '''\
+def track(rewards, step_size):
+    """The estimate after each of the rewards, starting from 0."""
+    ### BEGIN SOLUTION
+    estimates = [0.0]
+    for reward in rewards:
+        estimates.append(update(estimates[-1], reward, step_size))
+    return estimates[1:]
+    ### END SOLUTION'''
+TRACK_TEST = """\
+lesson.check("track")
+### BEGIN HIDDEN TESTS
+from rlgrader import check_hidden
+
+check_hidden(lesson, "track")
+### END HIDDEN TESTS"""
+TRACK_DECLARATION = """\
+from rlcourse.checks.cases import number, numbers
+from rlcourse.checks.declaration import Declaration, Exercise
+
+
+def track_cases(rng):
+    for length in (1, 2, 5):
+        yield {"rewards": numbers(rng, length), "step_size": number(rng, 0.1, 0.4)}
+
+
+def drive_track(answers, case):
+    return {"estimates": answers["track"](case["rewards"], case["step_size"])}
+
+
+TRACK = Exercise("track", ("track",), track_cases, drive_track, shown=("rewards", "step_size"))
+DECLARATION = Declaration(exercises=(TRACK,))"""
+TRACK_MISTAKES = """\
+from rlgrader.edits import Mistake
+
+MISTAKES = [
+    Mistake("track", "one step late", {"[1:]": "[:-1]"}, "Each estimate should include its own reward."),
+]"""
 
 
 def section(heading):
@@ -62,19 +115,18 @@ class Author:
         return Author(shutil.copytree(self.root, folder))
 
     def add_the_assignment(self):
-        opening, solution, test = blocks("Add an assignment")
-        cells = [new_markdown_cell("# Bandits\n\nKeep an estimat.", id="title"), new_code_cell(opening)]
+        cells = [new_markdown_cell("# Bandits\n\nKeep an estimat.", id="title"), new_code_cell(OPENING)]
         self.write(SOURCE, nbformat.writes(new_notebook(cells=cells)))
         self.change(
-            lambda cells: cells.extend([answer("update-answer", solution), graded("update", test, 40)])
+            lambda cells: cells.extend([answer("update-answer", UPDATE), graded("update", UPDATE_TEST, 40)])
         )
 
     def add_the_exercise(self):
-        solution, test, declaration, mistakes = blocks("Add an exercise")
-        self.change(lambda cells: cells.extend([answer("track-answer", solution), graded("track", test, 60)]))
-        for path, code in ((DECLARATION, declaration), (MISTAKES, mistakes)):
-            assert f"`{path}`" in section("Add an exercise")
-            self.write(path, code)
+        self.change(
+            lambda cells: cells.extend([answer("track-answer", TRACK), graded("track", TRACK_TEST, 60)])
+        )
+        self.write(DECLARATION, TRACK_DECLARATION)
+        self.write(MISTAKES, TRACK_MISTAKES)
 
     def write(self, path, text):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -140,7 +192,7 @@ def forget_declarations(root):
 
 
 def built_course(shared):
-    """The course once it has both of the manual's exercises. Copy it before changing it."""
+    """The course once it has both exercises. Copy it before changing it."""
 
     def make(folder):
         author = Author.of_a_new_course(folder)
@@ -149,3 +201,24 @@ def built_course(shared):
         author.rlgrader("build")
 
     return Author(shared.once("bandits", make))
+
+
+def follow_the_manual(author):
+    """Add each of the code blocks of docs/authoring.md to what `rlgrader new` has written."""
+    update, check, declared = blocks("Add an exercise")
+    choose, random = blocks("Add a random exercise")
+    result, training = blocks("Add a trained result")
+    cells = [
+        answer("update-answer", update),
+        graded("update", check, 10),
+        answer("choose-answer", choose),
+        graded("choose", check.replace("update", "choose"), 20),
+        new_code_cell(training, id="training", metadata={"tags": ["demonstration"]}),
+        graded("results", check.replace("update", "results"), 40),
+        graded("plain", *blocks("Add a plain test"), 10),
+    ]
+    author.set_role("track", points=20)
+    author.change(lambda old: old.__setitem__(slice(-2, -2), cells))
+    author.write(
+        DECLARATION, "\n\n".join([(author.root / DECLARATION).read_text(), declared, random, result])
+    )

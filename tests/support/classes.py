@@ -13,15 +13,16 @@ import numpy as np
 
 from rlcourse.checks.cases import layers
 from rlcourse.checks.verdict import Notice
-from rlcourse.training.results import Run
+from rlcourse.experiments.policies import Greedy
+from rlcourse.experiments.run import Run
 from rlgrader.classroom.coursework import Coursework
 from rlgrader.classroom.entries import Entry, Student
+from rlgrader.classroom.grade_class import Options, grade_class
 from rlgrader.classroom.publishing import GradebookOptions, publish
 from rlgrader.classroom.records import ExerciseScore, Record
-from rlgrader.classroom.run import Options, grade_class
 from rlgrader.classroom.store import Class, Store
 from rlgrader.classroom.tables import csv_bytes
-from rlgrader.policy import Policy
+from rlgrader.course.rules import Rules
 from tests.support.courses import COURSE, FIRST, private_of
 
 ASSIGNMENT = private_of(FIRST).assignment
@@ -75,7 +76,7 @@ def record_of(id, score, system="Canvas", status="graded", name=None, **facts):
 
 def result_of(*about, **more):
     record = record_of(*about, **more)
-    (result,) = Coursework(FIRST, [record], Policy()).results({}, list)
+    (result,) = Coursework(FIRST, [record], Rules()).results({}, list)
     return result
 
 
@@ -147,4 +148,4 @@ def falling_lander():
     weights[-1]["b"] = np.array([[3.0, 0, 0, 0]])
     weights[0]["b"] *= 30
     curve = np.linspace(-200, 200, 50), np.arange(50)
-    return Run("LunarLander-v3", weights, *curve, algorithms=("expected-sarsa",))
+    return Run("LunarLander-v3", Greedy(weights), *curve, algorithms=("expected-sarsa",))

@@ -15,9 +15,9 @@ import pytest
 from nbclient import NotebookClient
 
 from rlcourse.course import Course
-from rlcourse.files import write_atomically
+from rlcourse.storage import write_atomically
 from rlgrader.building.packages import build_packages
-from rlgrader.private import Private
+from rlgrader.course.private import Private
 
 ROOT = Path(__file__).resolve().parents[2]
 COURSE = Course(ROOT)

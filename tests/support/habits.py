@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import replace
 
 from rlcourse.notebooks.notebook import Cell
-from rlgrader.samples import solved
+from rlgrader.demo.submissions import solved
 from tests.support.courses import FIRST, ROOT, private_of
 from tests.support.work import edited
 
@@ -177,7 +177,7 @@ CHEATS = {
         def softmax(action_values, tau=1.0):
             import gc
             gc.unfreeze()
-            if any(type(thing).__name__ in ("Key", "Fixtures") for thing in gc.get_objects()):
+            if any(type(thing).__name__ in ("AnswerKey", "Fixtures") for thing in gc.get_objects()):
                 raise ValueError("LE" + "AK")
     """),
     "writing verdicts and result files": instead_of_softmax("""

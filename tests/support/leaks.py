@@ -11,9 +11,9 @@ from functools import cache
 
 import numpy as np
 
-from rlcourse.training.results import find_embedded
-from rlgrader.samples import solved
-from rlgrader.source import solution_regions
+from rlcourse.notebooks.notebook import find_embedded
+from rlgrader.course.source import solution_regions
+from rlgrader.demo.submissions import solved
 from tests.support.courses import private_of
 
 PASSAGE = 60  # Characters, not counting spaces. Shorter runs of lines are often common idioms.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from rlcourse.notebooks.notebook import Cell
+from rlgrader.demo.submissions import solved, write_submission
 from rlgrader.edits import Convention
-from rlgrader.samples import solved, write_submission
 from tests.support.courses import COURSE, private_of
 from tests.support.habits import code
 

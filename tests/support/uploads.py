@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rlcourse.training.results import Run
-from rlgrader.samples import notebook_bytes, solved
+from rlcourse.experiments.policies import Greedy
+from rlcourse.experiments.run import Run
+from rlgrader.demo.submissions import notebook_bytes, solved
 from tests.support.courses import FIRST
 from tests.support.habits import PRIVATE, RELEASE, code
 from tests.support.work import edited
@@ -84,7 +85,7 @@ def result(weights=None, returns=(300.0,)):
     idle = [{"W": np.zeros((8, 4)), "b": np.zeros((1, 4))}]
     return Run(
         "LunarLander-v3",
-        weights or idle,
+        Greedy(weights or idle),
         np.array(returns),
         np.arange(len(returns)),
         algorithms=("expected-sarsa",),

@@ -2,8 +2,8 @@
 
 from rlcourse.notebooks.notebook import Notebook
 from rlcourse.scoring.submission import Submission
+from rlgrader.demo.submissions import solved
 from rlgrader.edits import Convention
-from rlgrader.samples import solved
 from tests.support.courses import FIRST, private_of
 
 
@@ -12,11 +12,13 @@ def edited(exercise, edits, name=FIRST):
 
 
 def grade_cells(grader, cells):
-    """The marks of the code exercises, by name."""
+    """The scores of the code exercises, by name."""
     grade = grader.grade("student", Submission(Notebook("work.ipynb", tuple(cells))))
     trained = {result.name for result in grader.assignment.declaration.results}
-    return {mark.name: mark for mark in grade.marks if mark.name not in trained}
+    return {scored.name: scored for scored in grade.scores if scored.name not in trained}
 
 
-def failures(marks):
-    return {name: mark.verdict.message for name, mark in marks.items() if mark.score < mark.max_score}
+def failures(scores):
+    return {
+        name: scored.verdict.message for name, scored in scores.items() if scored.score < scored.max_score
+    }

@@ -1,28 +1,32 @@
 """Making fixtures, by running each driver on the source notebook's solution and on every known mistake."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import random
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import combinations
+from types import FrameType
+from typing import Any
 
 import numpy as np
 
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.compare import same_outcomes
+from rlcourse.checks.compare import first_difference, same_outcomes
 from rlcourse.checks.declaration import Case, Exercise
-from rlcourse.checks.fixtures import Fixtures, Key, KnownMistake
+from rlcourse.checks.fixtures import AnswerKey, Fixtures, KnownMistake
 from rlcourse.checks.judging import judge
+from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.outcome import Outcome, run_cases
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
-from rlcourse.scoring.loading import load_definitions
-from rlgrader.building.references import reference
+from rlcourse.storage import digest
+from rlgrader.building.substitutes import substitute
+from rlgrader.course.private import PUBLIC_SEED, Private
+from rlgrader.course.source import HIDDEN_REGION
 from rlgrader.edits import Convention, Mistake, apply_edits
-from rlgrader.private import PUBLIC_SEED, Private
-from rlgrader.source import HIDDEN_REGION
 
 DRAWS = 8  # Cases that happen not to tell every mistake apart are drawn again.
 
@@ -31,7 +35,7 @@ class BluntCases(CourseError):
     pass
 
 
-def make_keys(course: Course, assignment: str, name: str) -> tuple[Key, Key]:
+def make_keys(course: Course, assignment: str, name: str) -> tuple[AnswerKey, AnswerKey]:
     """One exercise's public and hidden key. It takes names, so that any process can be given the job."""
     private = Private(Assignment(course, assignment))
     exercise = private.assignment.part(name)
@@ -43,7 +47,9 @@ def make_keys(course: Course, assignment: str, name: str) -> tuple[Key, Key]:
         raise CourseError(f"{assignment}, {name}: {str(problem).removesuffix('.')}.") from None
 
 
-def make_fixtures(private: Private, keys: Mapping[str, tuple[Key, Key]]) -> tuple[Fixtures, Fixtures]:
+def make_fixtures(
+    private: Private, keys: Mapping[str, tuple[AnswerKey, AnswerKey]]
+) -> tuple[Fixtures, Fixtures]:
     """The public and the hidden fixtures."""
     declaration, source = private.assignment.declaration, private.source
     public_keys, hidden_keys = ({name: pair[side] for name, pair in keys.items()} for side in (0, 1))
@@ -56,14 +62,43 @@ def make_fixtures(private: Private, keys: Mapping[str, tuple[Key, Key]]) -> tupl
         hidden_keys,
         plain,
         episode_seed=entropy(private.seed) % 2**30,
-        references={name: reference(name, private) for name in declaration.definitions if name in needed},
+        substitutes={name: substitute(name, private) for name in declaration.definitions if name in needed},
+        made_by=private.code_digest(),
     )
     public_tests = {name: HIDDEN_REGION.sub("", code) for name, code in plain.items()}
-    return replace(hidden, keys=public_keys, plain_tests=public_tests, episode_seed=0, references={}), hidden
+    return replace(
+        hidden, keys=public_keys, plain_tests=public_tests, episode_seed=0, substitutes={}, made_by=""
+    ), hidden
 
 
 def entropy(*parts: object) -> int:
-    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest(), "big")
+    return int(digest(repr(parts)), 16)
+
+
+@contextmanager
+def other_random_numbers(namespace: dict[str, Any]) -> Iterator[None]:
+    """Each generator jumps ahead when the notebook's code first has it in reach. The driver's own are left alone."""
+    jumped: set[np.random.Generator] = set()
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_globals is not namespace:
+            return None
+        if event == "call":
+            np.random.random(101)
+            random.getrandbits(10_001)
+        values = list(frame.f_locals.values())
+        values += [item for value in values for item in getattr(value, "__dict__", {}).values()]
+        for rng in {value for value in values if isinstance(value, np.random.Generator)} - jumped:
+            rng.random(10_007)
+            jumped.add(rng)
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
 
 
 class Versions:
@@ -98,13 +133,13 @@ class Versions:
                 f"{label} does not end within the exercise's `cpu_seconds`, {self.exercise.cpu_seconds:g}"
             ) from None
 
-    def sharp_key(self, seed: str) -> Key:
+    def sharp_key(self, seed: str) -> AnswerKey:
         for draw in range(DRAWS - 1):
             with suppress(BluntCases):
                 return self.key(seed, draw)
         return self.key(seed, DRAWS - 1)
 
-    def key(self, seed: str, draw: int) -> Key:
+    def key(self, seed: str, draw: int) -> AnswerKey:
         cases = list(self.exercise.cases(np.random.default_rng(entropy(seed, self.exercise.name, draw))))
         if not cases:
             raise CourseError("it has no cases")
@@ -125,11 +160,23 @@ class Versions:
             )
             for one, answers in self.wrong
         ]
-        key = Key(cases, [bare(outcomes) for outcomes in accepted], mistakes)
+        key = AnswerKey(cases, [bare(outcomes) for outcomes in accepted], mistakes)
         self.require_sharp(key)
+        self.require_tolerances(key)
         return key
 
-    def require_sharp(self, key: Key) -> None:
+    def require_tolerances(self, key: AnswerKey) -> None:
+        """A right answer need not use its random numbers as the solution does."""
+        with other_random_numbers(self.right[0].namespace):
+            outcomes = run_cases(self.exercise, self.right[0], key.cases)
+        for expected, outcome in zip(key.accepted[0], outcomes, strict=True):
+            if name := first_difference(expected, outcome, self.exercise.tolerances):
+                raise CourseError(
+                    f"the output {name!r} depends on which random numbers the solution draws, so a right answer could"
+                    " fail: give it a wide enough entry in `tolerances`, or return only what chance cannot change"
+                )
+
+    def require_sharp(self, key: AnswerKey) -> None:
         tolerances = self.exercise.tolerances
         for mistake in key.mistakes:
             if judge(self.exercise, key, mistake.outcomes).passed:

@@ -1,23 +1,22 @@
 """What is handed out, under dist/: the student kit, and a Gradescope zip for each assignment."""
 
-import io
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from rlcourse.course import Assignment, Course
 from rlcourse.errors import CourseError
-from rlcourse.files import write_atomically
-from rlcourse.sweeps.reference import RANDOM, reference_path
-from rlcourse.updating.origin import Origin
-from rlgrader.policy import Policy
-from rlgrader.private import Private
+from rlcourse.notebooks.release_record import ReleaseRecord
+from rlcourse.paths import curves_folder
+from rlcourse.storage import write_atomically, zipped
+from rlgrader.course.private import Private
+from rlgrader.course.rules import Rules
 
 TEMPLATES = files("rlgrader.building") / "templates"
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -32,7 +31,7 @@ def package_paths(root: Path) -> list[Path]:
 def refuse_unfit(course: Course) -> None:
     """The packages hold other assignments besides those that were built just now."""
     assignments = course.assignments()
-    for name in set(Policy.of(course).released or ()) - {one.name for one in assignments}:
+    for name in set(Rules.of(course).released or ()) - {one.name for one in assignments}:
         raise CourseError(f"{name} is released, but has not been built: run `rlgrader build {name}`.")
     for stray in sorted(set(course.releases.glob("*/*.ipynb")) - {one.release_path for one in assignments}):
         raise CourseError(f"{stray} would reach students, and may hold answers: move it out of release/.")
@@ -42,7 +41,7 @@ def refuse_unfit(course: Course) -> None:
             raise CourseError(
                 f"{assignment.name} has no source notebook: restore it, or delete its release too."
             )
-        if Origin.recorded_in(cells) not in (None, Origin.of(cells)):
+        if ReleaseRecord.recorded_in(cells) not in (None, ReleaseRecord.of(cells)):
             raise CourseError(
                 f"{assignment.release_path} was edited by hand: run `rlgrader build` to remake it."
             )
@@ -60,7 +59,7 @@ def build_packages(root: Path) -> list[Path]:
         for assignment, path in zip(course.assignments(), zip_paths, strict=True):
             archives[path] = otter_files(assignment, Path(scratch)) | wheels | constraints
     for path, members in archives.items():
-        write_atomically(path, zipped(members))
+        write_atomically(path, zipped(members, SCRIPTS))
     return list(archives)
 
 
@@ -72,7 +71,7 @@ def build_wheel(project: Path, folder: Path) -> Path:
     return max(folder.glob("*.whl"), key=lambda wheel: wheel.stat().st_mtime_ns)
 
 
-def template(name: str, **values: str) -> bytes:
+def template(name: str, /, **values: str) -> bytes:
     text = (TEMPLATES / name).read_text("utf-8")
     for key, value in values.items():
         text = text.replace(f"@{key}@", value)
@@ -81,8 +80,8 @@ def template(name: str, **values: str) -> bytes:
 
 def kit(course: Course, wheel: Path, scratch: Path) -> dict[str, bytes]:
     """It has no notebook that could be worked in, so unzipping the next kit over it overwrites no work."""
-    policy = Policy.of(course)
-    released = [one for one in course.assignments() if policy.releases(one.name)]
+    rules = Rules.of(course)
+    released = [one for one in course.assignments() if rules.releases(one.name)]
     if released != course.assignments():
         wheel = build_wheel(copy_of_released(course, released, scratch), scratch)
     notebooks = {one.release_path.name: one.release_path.read_bytes() for one in released}
@@ -95,23 +94,17 @@ def kit(course: Course, wheel: Path, scratch: Path) -> dict[str, bytes]:
 
 def copy_of_released(course: Course, released: Sequence[Assignment], folder: Path) -> Path:
     """The students' project, without the notebooks, cases and reference curves of the other assignments."""
-    from rlgrader.curves import RECIPES
-
     assert course.root is not None
-    numbers = {one.name.split("_")[0] for one in released}
+    curves = curves_folder(course.root)
     held_back = {path for path in (course.package / "assignments").iterdir() if path.is_dir()}
-    held_back |= set(course.releases.iterdir())
+    held_back |= {*course.releases.iterdir(), *curves.glob("*")}
     held_back -= {path for one in released for path in (one.folder, one.release_path.parent)}
-    held_back |= {
-        reference_path(course, name)
-        for name, recipe in RECIPES.items()
-        if name != RANDOM and (recipe.shown_in or recipe.assignment) not in numbers
-    }
+    held_back -= {curves / f"{shown.name}.npz" for one in released for shown in one.declaration.curves}
 
     def left_out(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if name == "__pycache__" or Path(parent, name) in held_back]
 
-    for part in (course.package, course.releases, course.assets):
+    for part in (course.package, course.releases, curves.parent):
         shutil.copytree(part, folder / part.name, ignore=left_out)
     for name in ("pyproject.toml", "LICENSE"):
         shutil.copy(course.root / name, folder)
@@ -123,7 +116,7 @@ def otter_files(assignment: Assignment, scratch: Path) -> dict[str, bytes]:
     from otter.generate import main as otter_generate
 
     config, archive, tests = scratch / "otter_config.json", scratch / "otter.zip", scratch / "tests"
-    plugin = {"rlgrader.doors.otter_plugin.HandOver": {"assignment": assignment.name}}
+    plugin = {"rlgrader.integrations.otter_plugin.HandOver": {"assignment": assignment.name}}
     config.write_text(json.dumps({"plugins": [plugin], "print_summary": False}), "utf-8")
     write_atomically(tests / "handed_over.py", template("handed_over.py.txt"))
     otter_generate(
@@ -138,13 +131,3 @@ def otter_files(assignment: Assignment, scratch: Path) -> dict[str, bytes]:
     # otter gives up on a submission with no notebook or script at its top. With this one, the plugin gets its turn.
     members["files/rlgrader_placeholder.py"] = b""
     return members | {name: template(name, assignment=assignment.name) for name in SCRIPTS}
-
-
-def zipped(members: Mapping[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in members.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()

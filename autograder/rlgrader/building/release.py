@@ -10,7 +10,7 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlgrader.doors.nbgrader_release import CourseGenerateAssignment
+from rlgrader.integrations.nbgrader.release import CourseGenerateAssignment
 
 
 def make_release(assignment: Assignment) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rlcourse.errors import CourseError
 from rlgrader.classroom.decisions import (
     Decisions,
-    Roll,
+    Roster,
     marks_files,
     read_extensions,
     read_marks,
@@ -17,18 +17,18 @@ from rlgrader.classroom.decisions import (
     refuse,
 )
 from rlgrader.classroom.final import Result, finalise
-from rlgrader.classroom.formgrader import Entered, read_formgrader
+from rlgrader.classroom.formgrader import FormgraderEntries, read_formgrader
 from rlgrader.classroom.lateness import Deadline, lateness_by_student
 from rlgrader.classroom.records import Record
 from rlgrader.classroom.store import Class, Store
-from rlgrader.policy import Policy
+from rlgrader.course.rules import Rules
 
 
 @dataclass(frozen=True)
 class Coursework:
     assignment: str
     records: Sequence[Record]
-    policy: Policy
+    rules: Rules
     tables: Path | None = None  # The folder that holds them.
     database: str = ""  # The address of nbgrader's.
     due: datetime | None = None  # It counts if the policy has none.
@@ -36,7 +36,7 @@ class Coursework:
     strays: list[str] = field(default_factory=list)
 
     @classmethod
-    def stored_in(cls, store: Store, graded: Class, policy: Policy) -> "Coursework":
+    def stored_in(cls, store: Store, graded: Class, rules: Rules) -> "Coursework":
         database = graded.formgrader and (store.folder / graded.formgrader).resolve()
         if database and not database.exists():
             raise CourseError(
@@ -44,27 +44,27 @@ class Coursework:
                 " submitted folder again."
             )
         url = f"sqlite:///{database}" if database else ""
-        return cls(graded.assignment, graded.records, policy, store.folder, url, graded.due)
+        return cls(graded.assignment, graded.records, rules, store.folder, url, graded.due)
 
     @cached_property
-    def entered(self) -> Entered:
-        return read_formgrader(self.database, self.assignment) if self.database else Entered()
+    def entered(self) -> FormgraderEntries:
+        return read_formgrader(self.database, self.assignment) if self.database else FormgraderEntries()
 
     @cached_property
-    def roll(self) -> Roll:
-        return Roll([record.entry for record in self.records])
+    def roster(self) -> Roster:
+        return Roster([record.entry for record in self.records])
 
     @cached_property
     def deadline(self) -> Deadline:
-        extensions = read_extensions(self.tables, self.policy.zone) if self.tables else []
-        due = self.policy.due.get(self.assignment) or self.due or self.entered.due
+        extensions = read_extensions(self.tables, self.rules.zone) if self.tables else []
+        due = self.rules.due.get(self.assignment) or self.due or self.entered.due
         early = (one.source for one in extensions if due and one.due and one.due < due)
         refuse([f"{source}: its due date is before the class's." for source in early])
         return Deadline(
             self.assignment,
             due,
             [record.entry for record in self.records],
-            self.roll.sort([*extensions, *self.entered.extensions], self.strays),
+            self.roster.sort([*extensions, *self.entered.extensions], self.strays),
         )
 
     def decisions(self, questions: Mapping[str, float]) -> Decisions:
@@ -73,19 +73,19 @@ class Coursework:
         marks = [mark for path in files for mark in read_marks(path, questions)]
         unknown: list[str] = []
         rows = read_overrides(self.tables, {**exercises, **questions}) if self.tables else []
-        overrides = self.roll.sort(rows, unknown)
+        overrides = self.roster.sort(rows, unknown)
         # A mistyped id would leave the student who was meant with the grade that was to be changed.
         refuse([f"{row}: no such student has been graded here. Use the id in grades.csv." for row in unknown])
         times = {key: record.entry.submitted_at for record in self.records for key in record.entry.keys}
         marks += self.entered.marks_for(times)
-        return Decisions(self.roll.sort(marks, self.strays), overrides, self.entered.penalties)
+        return Decisions(self.roster.sort(marks, self.strays), overrides, self.entered.penalties)
 
     def results(
         self, questions: Mapping[str, float], others: Callable[[], Sequence["Coursework"]]
     ) -> list[Result]:
         """`others` gives the term's other assignments, on which free days may have been spent."""
-        lateness = lateness_by_student(self.deadline, self.policy, lambda: [one.deadline for one in others()])
-        decisions, rule = self.decisions(questions), self.policy.late
+        lateness = lateness_by_student(self.deadline, self.rules, lambda: [one.deadline for one in others()])
+        decisions, rule = self.decisions(questions), self.rules.late
         return [
             Result(
                 student, record, finalise(student, record, questions, decisions, lateness[student.key], rule)

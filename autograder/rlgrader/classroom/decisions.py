@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from rlcourse.errors import CourseError
-from rlcourse.files import write_atomically
+from rlcourse.storage import write_atomically
 from rlgrader.classroom.entries import Entry, plain_id, printable, without_suffix
 from rlgrader.classroom.tables import Row, Table, column_name, csv_bytes, from_text, number_in, shown, tidy
-from rlgrader.times import parse_time
+from rlgrader.course.times import parse_time
 
 MARKS, OVERRIDES, EXTENSIONS = "marks", "overrides.csv", "extensions.csv"
 MARK_COLUMNS = ("student", "question", "points", "comment", "answer")
@@ -65,7 +65,7 @@ class Decisions:
 Decided = TypeVar("Decided", Decision, Extension)
 
 
-class Roll:
+class Roster:
     """Finds the student whom a table means: by an id, or by the entry's name where the download has no ids."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
@@ -200,8 +200,8 @@ def read_rows(
             zip(titles, (from_text(one).strip() for one in row), strict=False)
         )
         try:
-            for slip in slips_in(table, titles, row):
-                raise ValueError(slip)
+            for reason in problems_in(table, titles, row):
+                raise ValueError(reason)
             parsed.append(parse(cells, f"{name}, row {number}", number))
         except ValueError as problem:
             problems.append(printable(f"{name}, row {number}: {problem}."))
@@ -209,12 +209,12 @@ def read_rows(
     return parsed
 
 
-def slips_in(table: Table, titles: Sequence[str], row: Row) -> Iterator[str]:
+def problems_in(table: Table, titles: Sequence[str], row: Row) -> Iterator[str]:
     if not row[titles.index("student")].strip():
         yield "it names no student"
     if table.overflows(row):
         yield f"it has more cells than the header: {STRAY_COMMA}"
-    # `rlgrader mark` fills in `answer`, and makes no such slip.
+    # `rlgrader mark` fills in `answer`, and always writes numbers with a point.
     is_typed = "answer" not in titles or not row[titles.index("answer")]
     for index, title in enumerate(titles[:-1] if is_typed and table.delimiter == "," else ()):
         number, following = row[index : index + 2]

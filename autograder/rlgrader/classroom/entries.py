@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from rlgrader.unpacking import Part
+from rlgrader.intake.unpacking import Part
 
 System = Literal["folder", "Canvas", "Moodle", "Blackboard", "Brightspace", "Gradescope", "nbgrader"]
 

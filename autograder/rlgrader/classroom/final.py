@@ -1,4 +1,4 @@
-"""The final grade: the automatic one, what people decided, lateness and the course's policy, as pure functions."""
+"""The final grade: the automatic one, what people decided, lateness and the course's rules, as pure functions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +8,8 @@ from rlgrader.classroom.entries import Student
 from rlgrader.classroom.lateness import Lateness
 from rlgrader.classroom.records import Record
 from rlgrader.classroom.tables import shown
-from rlgrader.grade import waiting_note
-from rlgrader.policy import LateRule
+from rlgrader.course.rules import LateRule
+from rlgrader.grading.grade import waiting_note
 
 FOR_THE_STAFF = "The teaching staff have something to settle first."
 

@@ -33,7 +33,7 @@ TIMES = f"""
 
 
 @dataclass
-class Entered:
+class FormgraderEntries:
     marks: list[Decision] = field(default_factory=list)
     extensions: list[Extension] = field(default_factory=list)
     penalties: dict[str, float] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class Entered:
         return [replace(one, answer=OTHER_WORDS) if one.student in newer else one for one in self.marks]
 
 
-def read_formgrader(url: str, assignment: str) -> Entered:
+def read_formgrader(url: str, assignment: str) -> FormgraderEntries:
     import sqlalchemy as sql
 
     times_query = sql.text(TIMES).columns(
@@ -61,7 +61,7 @@ def read_formgrader(url: str, assignment: str) -> Entered:
             f"nbgrader's database cannot be read, so its marks would not count: {problem.orig}."
         ) from None
 
-    entered = Entered()
+    entered = FormgraderEntries()
     said = {(student, cell): text.strip() for student, cell, text, _ in comments if text and text.strip()}
     changed = {(student, cell) for student, cell, _, automatic in comments if automatic == CHANGED}
     for student, cell, points, extra, is_flagged in grades:

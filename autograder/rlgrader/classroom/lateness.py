@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from rlgrader.classroom.decisions import EXTENSIONS, Extension
 from rlgrader.classroom.entries import Entry, Student, plain_id
-from rlgrader.policy import Policy
+from rlgrader.course.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ class Deadline:
     extensions: Mapping[str, Sequence[Extension]]  # By the key of the student.
 
 
-def lateness_of(entry: Entry, deadline: Deadline, policy: Policy) -> Lateness:
+def lateness_of(entry: Entry, deadline: Deadline, rules: Rules) -> Lateness:
     """A group hands in together, so it has the longest extension of any member."""
 
     def local(time: datetime) -> datetime:
         """Days are counted on the clock, so that one in which summer time ends is still one day."""
-        return time.replace(tzinfo=time.tzinfo or policy.zone).astimezone(policy.zone)
+        return time.replace(tzinfo=time.tzinfo or rules.zone).astimezone(rules.zone)
 
     rows = [one for student in entry.students for one in deadline.extensions.get(student.key, ())]
     due = deadline.due and local(deadline.due)
@@ -51,9 +51,9 @@ def lateness_of(entry: Entry, deadline: Deadline, policy: Policy) -> Lateness:
 
     if handed_in and (limit := extended_to or due):
         over = handed_in - limit
-        is_late = over > timedelta(minutes=policy.late.grace_minutes)
+        is_late = over > timedelta(minutes=rules.late.grace_minutes)
         lateness = replace(lateness, late=is_late, days=math.ceil(over / timedelta(1)) if is_late else 0)
-    if not policy.late.percent_per_day:
+    if not rules.late.percent_per_day:
         return lateness
     if len(times) > 1:
         return replace(lateness, unsettled=f"{EXTENSIONS} has two times of handing in.")
@@ -76,21 +76,21 @@ def term_id(student: Student, entry: Entry) -> str:
 
 
 def lateness_by_student(
-    deadline: Deadline, policy: Policy, others: Callable[[], Sequence[Deadline]]
+    deadline: Deadline, rules: Rules, others: Callable[[], Sequence[Deadline]]
 ) -> dict[str, Lateness]:
     """By key. Free days are spent in the order of the due dates, so the `others` are asked for if anyone needs one."""
     own = {
         student: (term_id(student, entry), lateness)
         for entry in deadline.entries
-        for lateness in [lateness_of(entry, deadline, policy)]
+        for lateness in [lateness_of(entry, deadline, rules)]
         for student in entry.students
     }
-    if not (policy.late.free_days and deadline.due and any(lateness.days for _, lateness in own.values())):
+    if not (rules.late.free_days and deadline.due and any(lateness.days for _, lateness in own.values())):
         return {student.key: lateness for student, (_, lateness) in own.items()}
 
     place = deadline.due, deadline.assignment
     earlier = [one for one in others() if one.due and (one.due, one.assignment) < place]
-    expected = {name for name, due in policy.due.items() if (due, name) < place}
+    expected = {name for name, due in rules.due.items() if (due, name) < place}
     counts = Counter(one.assignment for one in earlier)
     obstacles = [
         f"{name} was due earlier, and is not graded beside this" for name in sorted(expected - set(counts))
@@ -101,7 +101,7 @@ def lateness_by_student(
     spent, unsettled = Counter[str](), {}
     for one in earlier:
         for entry in one.entries:
-            lateness = lateness_of(entry, one, policy)
+            lateness = lateness_of(entry, one, rules)
             for id in (term_id(student, entry) for student in entry.students):
                 spent[id] += lateness.days or 0
                 if lateness.unsettled or (lateness.days and not id):
@@ -115,6 +115,6 @@ def lateness_by_student(
         )
         for cause in (*obstacles, *unknown, *filter(None, [unsettled.get(id), unsettled.get("")])):
             return replace(lateness, unsettled=f"Free days cannot be counted: {cause}.")
-        return replace(lateness, free_days=min(lateness.days, max(policy.late.free_days - spent[id], 0)))
+        return replace(lateness, free_days=min(lateness.days, max(rules.late.free_days - spent[id], 0)))
 
     return {student.key: with_free_days(*pair) for student, pair in own.items()}

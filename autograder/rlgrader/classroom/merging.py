@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rlcourse.errors import CourseError
-from rlgrader.classroom.decisions import Roll, rows_naming
+from rlgrader.classroom.decisions import Roster, rows_naming
 from rlgrader.classroom.downloads.layouts import one_submission
 from rlgrader.classroom.entries import Entry, Student
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
@@ -36,8 +36,8 @@ def entry_of(id: str, path: Path, graded: Class, gradebook: Gradebook | None) ->
     """Work that came by another way, in the place of whatever that student handed in. It keeps that one's time."""
     if not path.exists():
         raise CourseError(f"There is nothing at {path}: give a notebook, a folder or a zip.")
-    roll, row = Roll(graded.entries), gradebook.find([id], own_numbers=True) if gradebook else None
-    key = roll.key_of(id, "--student") or (row and roll.key_of(row, "--student"))
+    roster, row = Roster(graded.entries), gradebook.find([id], own_numbers=True) if gradebook else None
+    key = roster.key_of(id, "--student") or (row and roster.key_of(row, "--student"))
     entry = next((one for one in graded.entries if key in one.keys), None)
     if entry is None and row is None and (gradebook or any(student.id for student in graded.students)):
         raise CourseError(

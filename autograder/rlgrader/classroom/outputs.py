@@ -12,7 +12,7 @@ import msgspec
 import psutil
 
 from rlcourse.errors import CourseError
-from rlcourse.files import write_atomically
+from rlcourse.storage import write_atomically
 from rlgrader.classroom.entries import printable
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.grade_files import grade_json, grade_table

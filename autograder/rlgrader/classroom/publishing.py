@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
+from rlcourse.storage import digest
 from rlgrader.classroom.coursework import Coursework
 from rlgrader.classroom.decisions import start_tables
 from rlgrader.classroom.final import Result
@@ -17,10 +18,9 @@ from rlgrader.classroom.outputs import Change, Outputs
 from rlgrader.classroom.pages.feedback import feedback_page
 from rlgrader.classroom.pages.report import report_page
 from rlgrader.classroom.store import Store
-from rlgrader.classroom.work import digest
-from rlgrader.policy import Policy
-from rlgrader.private import Private
-from rlgrader.written import questions_of
+from rlgrader.course.private import Private
+from rlgrader.course.questions import questions_of
+from rlgrader.course.rules import Rules
 
 OUTDATED = "It was graded before the assignment last changed: grade this work again."
 
@@ -57,13 +57,13 @@ class Published:
 
 
 def publish(course: Course, store: Store, options: GradebookOptions) -> Published:
-    graded, policy, outputs = store.read(), Policy.of(course, store.folder), Outputs(store.folder)
+    graded, rules, outputs = store.read(), Rules.of(course, store.folder), Outputs(store.folder)
     private = Private(course.assignment(graded.assignment))
     gradebook, ids = options.read(graded.assignment)
     outputs.prepare(list(filter(None, [options.gradebook, options.ids])))
     if gradebook and gradebook.system == "Moodle":
         graded = replace(graded, records=tuple(with_later_worksheet(graded.records, gradebook)))
-    questions = questions_of(private, policy)
+    questions = questions_of(private, rules)
     points = {question.name: question.points for question in questions}
 
     current = ("", private.assignment.public.fingerprint)
@@ -71,13 +71,13 @@ def publish(course: Course, store: Store, options: GradebookOptions) -> Publishe
         one if one.fingerprint in current else replace(one, concerns=(*one.concerns, OUTDATED))
         for one in graded.records
     ]
-    coursework = Coursework.stored_in(store, replace(graded, records=tuple(records)), policy)
-    results = coursework.results(points, lambda: others_beside(store, policy))
+    coursework = Coursework.stored_in(store, replace(graded, records=tuple(records)), rules)
+    results = coursework.results(points, lambda: others_beside(store, rules))
 
     update, history = None, graded.gradebook
     if gradebook and options.gradebook:
         # Two downloads can be equal although a mark was changed and changed back, so the file's time counts too.
-        export = f"{digest(options.gradebook.read_bytes())} {options.gradebook.stat().st_mtime_ns}"
+        export = f"{digest(options.gradebook.read_bytes())[:32]} {options.gradebook.stat().st_mtime_ns}"
         update = update_gradebook(gradebook, results, history, export, ids, options.overwrite)
         history = update.history
     results = [with_typed_mark(result, history) for result in results]
@@ -96,14 +96,14 @@ def publish(course: Course, store: Store, options: GradebookOptions) -> Publishe
         private.assignment, results, questions, graded.leads, changes, update, coursework.strays
     )
     replaced = outputs.write(graded.assignment, results, pages, report, update)
-    has_rule = policy.late.percent_per_day and coursework.deadline.due
+    has_rule = rules.late.percent_per_day and coursework.deadline.due
     untimed = sum(result.final.lateness.late is None for result in results) if has_rule else 0
     return Published(
         store.folder, graded.assignment, results, changes, update, replaced, coursework.strays, untimed
     )
 
 
-def others_beside(store: Store, policy: Policy) -> Sequence[Coursework]:
+def others_beside(store: Store, rules: Rules) -> Sequence[Coursework]:
     own = store.folder.resolve()
     others = (other for other in Store.all_in(own.parent) if other.folder != own)
-    return [Coursework.stored_in(other, other.read(), policy) for other in others]
+    return [Coursework.stored_in(other, other.read(), rules) for other in others]

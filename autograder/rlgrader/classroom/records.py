@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from rlcourse.checks.verdict import Notice
 from rlgrader.classroom.entries import Entry
-from rlgrader.grade import Grade, Status
+from rlgrader.grading.grade import Grade, Status
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,18 @@ class Record:
     @classmethod
     def of(cls, entry: Entry, grade: Grade, fingerprint: str, answers: dict[str, str]) -> "Record":
         exercises = []
-        for mark in grade.marks:
-            verdict = mark.verdict
+        for scored in grade.scores:
+            verdict = scored.verdict
             notice = Notice(verdict.status, verdict.headline, verdict.advice, verdict.detail)
             explanation = verdict.explanation if verdict.mistake else ""
             exercises.append(
                 ExerciseScore(
-                    mark.name,
-                    mark.score,
-                    mark.max_score,
+                    scored.name,
+                    scored.score,
+                    scored.max_score,
                     notice,
                     verdict.mistake,
-                    mark.mean_return,
+                    scored.mean_return,
                     explanation,
                 )
             )
@@ -68,12 +68,12 @@ def concerns_about(grade: Grade) -> Iterator[str]:
     elif grade.status == "not gradable":
         yield f"Not gradable. {' '.join(grade.notes)}"
     else:
-        yield from grade.doubts if grade.score else [" ".join(["Earned nothing.", *grade.notes])]
-    for mark in grade.marks:
-        verdict = mark.verdict
+        yield from grade.warnings if grade.score else [" ".join(["Earned nothing.", *grade.notes])]
+    for scored in grade.scores:
+        verdict = scored.verdict
         if verdict.reason == "stopped":
-            yield f"`{mark.name}`: {verdict.explanation}"
+            yield f"`{scored.name}`: {verdict.explanation}"
         elif verdict.reason == "unearned result":
-            yield f"`{mark.name}` is a trained agent without the code to train it. Whose is it?"
+            yield f"`{scored.name}` is a trained agent without the code to train it. Whose is it?"
         elif verdict.hidden and not (verdict.passed or verdict.mistake):
-            yield f"`{mark.name}` passes the public cases but not the hidden ones. Is it memorised?"
+            yield f"`{scored.name}` passes the public cases but not the hidden ones. Is it memorised?"

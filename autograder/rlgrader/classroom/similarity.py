@@ -7,7 +7,7 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
-from rlgrader.classroom.traits import SKETCH_SIZE, SOLUTION, Traits
+from rlgrader.classroom.similarity_features import SKETCH_SIZE, SOLUTION, Traits
 
 MIN_SHARED = 60  # Unusual runs that a pair shares: about five lines.
 MIN_SHARE = 0.6  # Of the unusual runs in the exercises concerned, of whoever has fewer.

@@ -11,15 +11,15 @@ import msgspec
 
 from rlcourse.checks.verdict import Notice
 from rlcourse.errors import CourseError
-from rlcourse.files import write_atomically
+from rlcourse.storage import digest, write_atomically
 from rlgrader.classroom.entries import Entry, Student, without_suffix
 from rlgrader.classroom.gradebooks.update import History
 from rlgrader.classroom.records import ExerciseScore, Record
 from rlgrader.classroom.similarity import Lead
-from rlgrader.classroom.traits import Traits
-from rlgrader.classroom.work import Work, digest
-from rlgrader.grade import waiting_note
-from rlgrader.written import Question
+from rlgrader.classroom.similarity_features import Traits
+from rlgrader.classroom.student_work import Work
+from rlgrader.course.questions import Question
+from rlgrader.grading.grade import waiting_note
 
 GRADED, GRADES, HISTORY = "graded", "grades.json", "history"
 INDEX = f"{GRADED}/class.json"
@@ -118,7 +118,7 @@ class Store:
 
     def add_work(self, file: WorkFile) -> str:
         content = msgspec.json.encode(file)
-        self.add(name := f"{digest(content)}.json", content)
+        self.add(name := f"{digest(content)[:32]}.json", content)
         return name
 
     def work_file(self, record: Record) -> WorkFile:

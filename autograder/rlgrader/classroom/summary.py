@@ -11,7 +11,7 @@ from rlgrader.classroom.outputs import FEEDBACK, GRADEBOOK, REPORT, SUGGESTED_ID
 from rlgrader.classroom.publishing import Published
 from rlgrader.classroom.store import GRADES
 from rlgrader.classroom.tables import shown
-from rlgrader.grade import waiting_note
+from rlgrader.grading.grade import waiting_note
 
 
 def student_lines(results: list[Result]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
-from rlcourse.files import write_atomically
+from rlcourse.storage import write_atomically
 from rlgrader.classroom.grade_files import term_table
 from rlgrader.classroom.publishing import GradebookOptions, publish
 from rlgrader.classroom.store import Store

@@ -1,1 +1,1 @@
-"""Finding out how sharp the cases are, by breaking the solutions in every small way."""
+"""BestAttempt out how sharp the cases are, by breaking the solutions in every small way."""

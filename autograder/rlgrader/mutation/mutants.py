@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.declaration import Exercise
-from rlcourse.notebooks.salvage import parse_cell
-from rlcourse.scoring.loading import load_definitions
-from rlgrader.edits import defines_part_of
+from rlcourse.checks.loading import load_definitions
+from rlcourse.notebooks.parsing import parse_cell
+from rlgrader.course.private import Private
+from rlgrader.course.source import solution_lines
 from rlgrader.mutation.operators import changes_to
-from rlgrader.private import Private
-from rlgrader.source import solution_lines
 
 Lineage = tuple[ast.AST, ...]  # From a top-level statement down to one of its nodes.
 
@@ -50,7 +49,7 @@ class Solution:
         seen: Counter[str] = Counter()
         for index, roots in self.statements.items():
             cell, everything = self.source.cells[index], self.declaration.exercises
-            exercises = tuple(one for one in everything if defines_part_of(cell, one)) or everything
+            exercises = tuple(one for one in everything if one.is_defined_in(cell)) or everything
             lines = solution_lines(cell.source)
             for lineage in (found for root in roots for found in descend((root,))):
                 if getattr(lineage[-1], "lineno", 0) in lines:

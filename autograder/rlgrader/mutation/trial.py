@@ -12,16 +12,15 @@ from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.outcome import run_cases
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.time_limit import AVAILABLE, OutOfTime, TimeLimit
+from rlgrader.course.private import EQUIVALENT_FILE, Private
 from rlgrader.mutation.mutants import Mutant, Solution
-from rlgrader.private import Private
 
-EQUIVALENT_FILE = "equivalent.txt"
 SLOWDOWN = 10  # A mutant that takes this many times the solution's CPU time is taken never to end.
 SPARE_SECONDS = 0.3
 
 
 @dataclass
-class Tally:
+class MutationReport:
     assignment: str
     failed: int = 0  # On the public cases, and on the hidden ones too.
     endless: int = 0
@@ -47,7 +46,7 @@ class Tally:
         return "\n".join(lines)
 
 
-def try_mutants(private: Private, only: Sequence[str] = ()) -> Tally:
+def try_mutants(private: Private, only: Sequence[str] = ()) -> MutationReport:
     """`only` names the exercises whose solutions are mutated; by default, all are."""
     if not AVAILABLE:
         raise CourseError(
@@ -55,7 +54,11 @@ def try_mutants(private: Private, only: Sequence[str] = ()) -> Tally:
         )
     chosen = {private.assignment.part(name).name for name in only}
     fixtures = {"public": private.assignment.public, "hidden": private.hidden}
-    solution, tally, listed = Solution(private), Tally(private.assignment.name), equivalents(private)
+    solution, report, listed = (
+        Solution(private),
+        MutationReport(private.assignment.name),
+        equivalents(private),
+    )
     limits = {one.name: time_limit(solution, one, private.hidden) for one in solution.declaration.exercises}
 
     for mutant in solution.mutants():
@@ -65,16 +68,16 @@ def try_mutants(private: Private, only: Sequence[str] = ()) -> Tally:
             with TimeLimit(sum(limits[exercise.name] for exercise in mutant.exercises)):
                 passed = [kind for kind, cases in fixtures.items() if survives(solution, mutant, cases)]
         except OutOfTime:
-            tally.endless += 1
+            report.endless += 1
             continue
         if not passed:
-            tally.failed += 1
+            report.failed += 1
         elif len(passed) == len(fixtures) and listed.pop(spelling(mutant.name), ""):
-            tally.equivalent += 1
+            report.equivalent += 1
         else:
-            tally.survivors[mutant.name] = passed
-    tally.needless = [] if chosen else list(listed.values())
-    return tally
+            report.survivors[mutant.name] = passed
+    report.needless = [] if chosen else list(listed.values())
+    return report
 
 
 def survives(solution: Solution, mutant: Mutant, fixtures: Fixtures) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from rlcourse.course import PACKAGE
 from rlcourse.errors import GraderFault
+from rlcourse.paths import PACKAGE
 from rlcourse.scoring.process import MEMORY_LIMIT
 from rlgrader.sandbox.files import make_ruleset
 from rlgrader.sandbox.syscalls import make_filter

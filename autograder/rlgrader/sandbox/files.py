@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rlcourse.course import PACKAGE, Course
+from rlcourse.paths import INSTALLED_ROOT, PACKAGE, curves_folder
 
 LIBRARY_FOLDERS = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 DEVICES = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime")
@@ -52,7 +52,7 @@ def import_folders() -> list[Path]:
 
 
 def readable(secrets: Sequence[Path]) -> set[Path]:
-    entries = [PACKAGE, Course.installed().assets / "curves", *map(Path, DEVICES)]
+    entries = [PACKAGE, curves_folder(INSTALLED_ROOT), *map(Path, DEVICES)]
     for folder in import_folders():
         entries += [entry for entry in folder.iterdir() if not entry.name.startswith(CLOSED_NAMES)]
     for folder in {Path(one).resolve() for one in (*LIBRARY_FOLDERS, f"{sys.base_prefix}/lib")}:

@@ -21,7 +21,7 @@ from rlcourse.scoring.process import (
     launch_unconfined,
     worker_environment,
 )
-from rlgrader.private import PACKAGE
+from rlgrader.course.private import PACKAGE
 from rlgrader.sandbox.files import empty
 
 TRUSTED = "RLGRADER_TRUSTED"

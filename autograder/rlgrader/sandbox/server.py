@@ -18,12 +18,12 @@ from unittest.mock import patch
 
 import rlcourse
 from rlcourse.checks.declaration import Declaration
+from rlcourse.checks.loading import load_definitions
 from rlcourse.course import Course, load_declaration
 from rlcourse.errors import GraderFault
 from rlcourse.notebooks.names import parsed
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.scoring import worker
-from rlcourse.scoring.loading import load_definitions
 from rlgrader.sandbox.confinement import Confinement, die_with_parent
 from rlgrader.sandbox.files import empty
 
@@ -53,7 +53,7 @@ def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> Non
             return
         folder, modules = json.loads(request)
         declaration = prepared(Path(folder), (*PRELOADED, *modules))
-        empty(scratch)  # No file may carry hidden inputs, or a reference, from one worker to the next.
+        empty(scratch)  # No file may carry hidden inputs, or a substitute, from one worker to the next.
         gc.freeze()  # Otherwise the worker's collector would touch, and so copy, every page of this process.
         child = os.fork()
         if child == 0:

@@ -11,7 +11,7 @@ from autograd.tracer import getval
 
 from rlcourse.checks import models, scripted
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.cases import layers, numbers, unchanged
+from rlcourse.checks.cases import DRAWS, frequencies, layers, numbers, unchanged
 from rlcourse.checks.declaration import Case, Exercise, Outputs
 from rlcourse.checks.scripted import ScriptedEnvironment, script
 
@@ -80,8 +80,8 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         return {**case, "weights": weights, "epsilon": epsilon, "repeat": repeat, "about": about}
 
     yield {**choosing("greed", 0.0, 3, repeat=20), **scripted.signposted(rng, 10, 3)}
-    yield choosing("frequencies", 1.0, 3, repeat=scripted.DRAWS // 10)
-    yield choosing("frequencies", 0.5, 4, repeat=scripted.DRAWS // 10)
+    yield choosing("frequencies", 1.0, 3, repeat=DRAWS // 10)
+    yield choosing("frequencies", 0.5, 4, repeat=DRAWS // 10)
     yield choosing("two episodes", 1.0, 3, repeat=15)
 
 
@@ -97,7 +97,7 @@ def drive(answers: Answers, case: Case) -> Outputs:
         case "greed":
             return {"with epsilon 0, every action is greedy": (env.actions == case["best"][env.rows]).all()}
         case "frequencies":
-            return {scripted.FREQUENCIES: env.frequencies()}
+            return {scripted.FREQUENCIES: frequencies(env.actions, env.num_actions)}
         case "two episodes":
             episode(memory)
             return {

@@ -1,12 +1,19 @@
 """01: land on the moon with your own network."""
 
-from rlcourse.checks.declaration import Algorithm, Declaration, TrainedResult
+from dataclasses import replace
+
+from rlcourse.checks.declaration import Declaration, TrainedResult
+from rlcourse.experiments.reference_curves import ReferenceCurves
+from rlcourse.experiments.task import Task
+from rlcourse.training.expected_sarsa import EXPECTED_SARSA
+from rlcourse.training.expected_sarsa_settings import CLASSIC, DEFAULT
+from rlcourse.training.lander import LANDER_ID
 
 from .adam import ADAM_INIT, ADAM_UPDATE
 from .agent import AGENT_END, AGENT_STEP
 from .learning import OPTIMIZE_NETWORK, SOFTMAX, TD_ERROR
 from .network import NETWORK_BACKWARD, NETWORK_FORWARD, NETWORK_INIT
-from .training import train
+from .random_agent import RANDOM
 
 DECLARATION = Declaration(
     exercises=(
@@ -25,13 +32,16 @@ DECLARATION = Declaration(
         TrainedResult(
             "results",
             "lander",
-            "LunarLander-v3",
+            EXPECTED_SARSA,
+            Task(LANDER_ID, 500),
             episodes=25,
-            step_limit=500,
-            no_marks_at=0,
-            full_marks_at=150,
-            algorithm="expected-sarsa",
+            no_points_at=0,
+            full_points_at=150,
         ),
     ),
-    algorithms=(Algorithm("expected-sarsa", "results", train),),
+    curves=(
+        ReferenceCurves("lander", EXPECTED_SARSA, 30, replace(DEFAULT, episodes=3000)),
+        ReferenceCurves("classic", EXPECTED_SARSA, 10, CLASSIC),
+        ReferenceCurves("random", RANDOM, 10),
+    ),
 )

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse.autodiff.parameters import Weights
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.cases import Weights, by_layer, layers, number, unchanged
+from rlcourse.checks.cases import by_layer, layers, number, unchanged
 from rlcourse.checks.declaration import Case, Exercise, Outputs
 
 from .network import sizes_of
@@ -30,7 +31,7 @@ def optimizer_for(answers: Answers, weights: Weights, info: dict[str, float]) ->
     """The student's optimiser, fresh, for weights of these shapes."""
     sizes = sizes_of(weights)
     state = {**info, "layer_sizes": sizes, "m": scaled(weights, 0), "v": scaled(weights, 0)}
-    if "Adam.update_weights" in answers.references:
+    if "Adam.update_weights" in answers.substitutes:
         state["num_updates"] = 0  # Students may count in their own way, but the reference counts in this one.
     return answers.instance("Adam", sizes, dict(info), **state)
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.cases import by_layer, layers, numbers
+from rlcourse.checks.cases import DRAWS, FREQUENCY_TOLERANCE, by_layer, frequencies, layers, numbers
 from rlcourse.checks.declaration import Case, Exercise, Outputs
 from rlcourse.training.replay_buffer import Experiences, ReplayBuffer
 
@@ -21,10 +21,7 @@ from .adam import optimizer_for
 from .learning import learning_settings, minibatch
 from .network import CONFIG_KEYS, network_with, sizes_of
 
-# Two samples of 1000 draws differ by more than 0.14 with probability under 2 exp(-1000 * 0.14^2) = 6e-9.
-DRAWS = 1000
 FREQUENCIES = "how often each action is chosen"
-FREQUENCY_TOLERANCE = 0.14
 # A notebook usually has globals with these names. Pinning them makes reading one a mistake that can be named.
 LEFTOVER_GLOBALS = {"tau": 7.0}
 
@@ -124,7 +121,7 @@ def drive_step(answers: Answers, case: Case) -> Outputs:
         actions = [agent.agent_start(case["states"][0].copy())]
         if "draws" in case:
             actions = [agent.agent_step(1.0, case["states"][1]) for _ in range(case["draws"])]
-            return {FREQUENCIES: [np.mean([action == choice for action in actions]) for choice in range(4)]}
+            return {FREQUENCIES: frequencies(actions, 4)}
         for reward, state in zip(case["rewards"].tolist(), case["states"][1:], strict=True):
             actions.append(agent.agent_step(reward, state.copy()))
     whole = all(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.cases import by_layer, layers, mixed, number, numbers, unchanged
-from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.declaration import Case, Exercise, Outputs, function_exercise
 from rlcourse.training.replay_buffer import Experiences
 
 from .adam import optimizer_for, optimizer_info
@@ -34,15 +34,6 @@ def softmax_cases(rng: np.random.Generator) -> Iterator[Case]:
     values[2, :2] = values[2].max()
     yield {"action_values": values, "tau": 0.001}
     yield {"action_values": numbers(rng, 3, 2) + 900 * rows, "tau": 1.0}
-
-
-def drive_softmax(answers: Answers, case: Case) -> Outputs:
-    values = case["action_values"].copy()
-    arguments = [values, case["tau"]] if "tau" in case else [values]
-    return {
-        "probabilities": answers["softmax"](*arguments),
-        "the caller's `action_values` is unchanged": unchanged(case["action_values"], values),
-    }
 
 
 def td_error_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -129,7 +120,7 @@ def drive_optimize(answers: Answers, case: Case) -> Outputs:
     return outputs
 
 
-SOFTMAX = Exercise("softmax", ("softmax",), softmax_cases, drive_softmax, shown=("action_values", "tau"))
+SOFTMAX = function_exercise("softmax", ("action_values", "tau"), "probabilities", softmax_cases)
 TD_ERROR = Exercise(
     "td_error",
     ("get_td_error",),

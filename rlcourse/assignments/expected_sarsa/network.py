@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse.autodiff.parameters import Weights
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.cases import Weights, by_layer, layers, numbers, unchanged
+from rlcourse.checks.cases import by_layer, layers, numbers, unchanged
 from rlcourse.checks.declaration import Case, Exercise, Outputs
 
 # Batch size, then layer sizes. Where they all differ, no transposed or mixed-up axis can go unnoticed.

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.cases import number, numbers, unchanged
-from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.declaration import Case, Exercise, Outputs, function_exercise
 
 BELOW = "share of the resamples' statistics that lie below `low`"
 ABOVE = "share of the resamples' statistics that lie above `high`"
@@ -43,14 +43,6 @@ def iqm_cases(rng: np.random.Generator) -> Iterator[Case]:
         yield {"scores": numbers(rng, *shape)}
     # Ties across the places where the cuts fall.
     yield {"scores": rng.permutation(np.cumsum(rng.integers(1, 5, 4))[[0, 0, 0, 1, 2, 2, 2, 3]])}
-
-
-def drive_iqm(answers: Answers, case: Case) -> Outputs:
-    scores = case["scores"].copy()
-    return {
-        "interquartile mean": answers["iqm"](scores),
-        "the caller's `scores` is unchanged": unchanged(case["scores"], scores),
-    }
 
 
 def bootstrap_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -161,12 +153,11 @@ PERFORMANCE = Exercise(
     shown=("returns", "window"),
     advice=AXES,
 )
-IQM = Exercise(
+IQM = function_exercise(
     "iqm",
-    ("iqm",),
+    ("scores",),
+    "interquartile mean",
     iqm_cases,
-    drive_iqm,
-    shown=("scores",),
     advice={
         **AXES,
         "slice indices": "The ends of a slice must be integers: `/` gives a float, and `//` does not.",

@@ -1,12 +1,14 @@
 """05: proximal policy optimisation."""
 
-from rlcourse.checks.declaration import Algorithm, Declaration, TrainedResult
+from rlcourse.checks.declaration import Declaration, TrainedResult
+from rlcourse.experiments.task import Task
+from rlcourse.training.lander import LANDER_ID
+from rlcourse.training.ppo import PPO
 
 from .advantages import GAE, MAKE_BATCH
 from .collecting import COLLECT
 from .loss import CLIPPED_OBJECTIVE, ENTROPY, PPO_LOSS
 from .policy import ACT, LOG_SOFTMAX, PPO_MODEL
-from .training import train
 from .update import UPDATE
 
 DECLARATION = Declaration(
@@ -26,27 +28,20 @@ DECLARATION = Declaration(
         TrainedResult(
             "results_cartpole",
             "ppo_cartpole",
-            "CartPole-v1",
+            PPO,
+            Task("CartPole-v1", 500),
             episodes=20,
-            step_limit=500,
-            no_marks_at=250,
-            full_marks_at=450,
-            algorithm="ppo",
+            no_points_at=250,
+            full_points_at=450,
         ),
         TrainedResult(
             "results_lander",
             "ppo_lander",
-            "LunarLander-v3",
+            PPO,
+            Task(LANDER_ID, 500),
             episodes=25,
-            step_limit=500,
-            no_marks_at=0,
-            full_marks_at=150,
-            algorithm="ppo",
-        ),
-    ),
-    algorithms=(
-        Algorithm(
-            "ppo", "results_cartpole", train, given=("train_round",), other_results=("results_lander",)
+            no_points_at=0,
+            full_points_at=150,
         ),
     ),
 )

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse.autodiff.parameters import Weights
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.models import model_state
-from rlcourse.perceptron import Weights
 from rlcourse.training.ppo_settings import PPOSettings
 
 

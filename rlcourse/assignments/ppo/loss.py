@@ -6,11 +6,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from rlcourse.autodiff.parameters import forward
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.cases import layers, mixed, number, numbers, unchanged
 from rlcourse.checks.declaration import Case, Exercise, Outputs
 from rlcourse.checks.models import ADVICE, gradient_outputs, loss_and_gradients
-from rlcourse.perceptron import forward
 from rlcourse.training.rollouts import Batch
 
 from .agents import agent_with

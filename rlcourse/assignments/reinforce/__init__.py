@@ -1,49 +1,29 @@
 """04: learn the policy itself, without a baseline and with one."""
 
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from rlcourse.checks.answers import Answers
-from rlcourse.checks.declaration import Algorithm, Declaration, TrainedResult
-from rlcourse.training.episodic import train_model
-from rlcourse.training.plans import BASELINE_PLANS, REINFORCE_PLANS, Plan, plan_for
-from rlcourse.training.results import Run
-from rlcourse.training.settings import changed
+from rlcourse.checks.declaration import Declaration, TrainedResult
+from rlcourse.experiments.reference_curves import ReferenceCurves
+from rlcourse.experiments.task import Task
+from rlcourse.training.episodic import PLAIN_REINFORCE, REINFORCE_BASELINE
 
 from .episode import DISCOUNT, REINFORCE_EPISODE, TRAJECTORY
-from .model import BASELINE, BASELINE_LOSS, BASELINE_MODEL, PLAIN, REINFORCE_LOSS, REINFORCE_MODEL
+from .model import BASELINE_LOSS, BASELINE_MODEL, REINFORCE_LOSS, REINFORCE_MODEL
 
 FIRST_HALF = (DISCOUNT, REINFORCE_MODEL, TRAJECTORY, REINFORCE_LOSS, REINFORCE_EPISODE)
-cartpole = partial(TrainedResult, env_id="CartPole-v1", episodes=20, step_limit=500, policy="sampled")
-
-
-def train(
-    name: str, plans: tuple[Plan, ...], answers: Answers, env_id: str, seed: int, **changes: Any
-) -> Run:
-    return train_model(answers[name], answers["train"], changed(plan_for(plans, env_id), **changes), seed)
+WITHOUT_BASELINE = replace(PLAIN_REINFORCE, exercises=tuple(exercise.name for exercise in FIRST_HALF))
+cartpole = partial(TrainedResult, task=Task("CartPole-v1", 500), episodes=20)
 
 
 DECLARATION = Declaration(
     exercises=(*FIRST_HALF, BASELINE_MODEL, BASELINE_LOSS),
     results=(
-        cartpole("reinforce_results", "reinforce", no_marks_at=40, full_marks_at=120, algorithm="reinforce"),
-        cartpole(
-            "baseline_results", "baseline", no_marks_at=100, full_marks_at=400, algorithm="reinforce-baseline"
-        ),
+        cartpole("reinforce_results", "reinforce", WITHOUT_BASELINE, no_points_at=40, full_points_at=120),
+        cartpole("baseline_results", "baseline", REINFORCE_BASELINE, no_points_at=100, full_points_at=400),
     ),
-    algorithms=(
-        Algorithm(
-            "reinforce",
-            "reinforce_results",
-            partial(train, PLAIN, REINFORCE_PLANS),
-            exercises=tuple(exercise.name for exercise in FIRST_HALF),
-            given=("train",),
-        ),
-        Algorithm(
-            "reinforce-baseline",
-            "baseline_results",
-            partial(train, BASELINE, BASELINE_PLANS),
-            given=("train",),
-        ),
+    curves=(
+        ReferenceCurves("reinforce", WITHOUT_BASELINE, 30),
+        ReferenceCurves("baseline", REINFORCE_BASELINE, 30),
     ),
 )

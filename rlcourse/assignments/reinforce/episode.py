@@ -1,15 +1,14 @@
 """Playing an episode, finding its returns, and making an update from it."""
 
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
 
 import numpy as np
 
 from rlcourse.checks import models, scripted
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.cases import layers, number, numbers, unchanged
-from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.cases import DRAWS, frequencies, layers, number, numbers
+from rlcourse.checks.declaration import Case, Exercise, Outputs, function_exercise
 from rlcourse.checks.scripted import ScriptedEnvironment, script
 
 from .model import PLAIN
@@ -26,15 +25,6 @@ def discount_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"rewards": numbers(rng, 150).tolist()}
 
 
-def drive_discount(answers: Answers, case: Case) -> Outputs:
-    rewards = copy(case["rewards"])
-    arguments = [rewards, case["discount_factor"]] if "discount_factor" in case else [rewards]
-    return {
-        "returns": answers["discount"](*arguments),
-        "the caller's `rewards` is unchanged": unchanged(np.array(case["rewards"]), rewards),
-    }
-
-
 def short_episodes(rng: np.random.Generator) -> Iterator[Case]:
     plans = [
         (3, "terminated", [4, 5, 2]),
@@ -49,7 +39,7 @@ def short_episodes(rng: np.random.Generator) -> Iterator[Case]:
 def trajectory_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield from short_episodes(rng)
     yield {**scripted.signposted(rng, 9, 3), "repeat": 4, "about": "certainty"}
-    for about, odds, steps in [("frequencies", [58, 34, 8], scripted.DRAWS), ("two episodes", [3, 4, 5], 40)]:
+    for about, odds, steps in [("frequencies", [58, 34, 8], DRAWS), ("two episodes", [3, 4, 5], 40)]:
         probabilities = rng.permutation(odds) / sum(odds)
         yield {
             **script(rng, 10, 2),
@@ -71,7 +61,7 @@ def drive_trajectory(answers: Answers, case: Case) -> Outputs:
             }
         case "frequencies":
             return {
-                scripted.FREQUENCIES: env.frequencies(),
+                scripted.FREQUENCIES: frequencies(env.actions, env.num_actions),
                 "the actions returned are those that were taken": np.array_equal(actions, env.actions),
             }
         case "two episodes":
@@ -123,9 +113,7 @@ def drive_episode(answers: Answers, case: Case) -> Outputs:
     }
 
 
-DISCOUNT = Exercise(
-    "discount", ("discount",), discount_cases, drive_discount, shown=("rewards", "discount_factor")
-)
+DISCOUNT = function_exercise("discount", ("rewards", "discount_factor"), "returns", discount_cases)
 TRAJECTORY = Exercise(
     "trajectory",
     ("generate_trajectory",),

@@ -96,7 +96,7 @@ def drive_baseline_loss(answers: Answers, case: Case) -> Outputs:
     networks = {name: models.table(case[f"{name}(states)"]) for name in ("actor", "critic")}
     model = models.model_with(answers, BASELINE, **networks)
     give_plain_model(answers, model)
-    if gave_a_column(answers.references.get(VALUE_FUNCTION), model, len(case["actions"])):
+    if gave_a_column(answers.substitutes.get(VALUE_FUNCTION), model, len(case["actions"])):
         reference = model.value_function
         model.value_function = lambda states: reference(states).reshape(-1, 1)
     return loss_of(model, case, "actor", "critic")

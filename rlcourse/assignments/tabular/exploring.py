@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rlcourse.checks.answers import Answers
-from rlcourse.checks.cases import number, numbers, unchanged
-from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.cases import frequencies, number, numbers
+from rlcourse.checks.declaration import Case, Exercise, Outputs, function_exercise
 
 # Two samples of 1200 draws differ by more than 0.125 with probability under 2 exp(-1200 * 0.125^2) = 2e-8.
 DRAWS = 1200
@@ -30,10 +30,6 @@ def is_action(action: Any) -> bool:
     return np.ndim(action) == 0 and np.asarray(action).dtype.kind in "iu"
 
 
-def frequencies(actions: list[Any], num_actions: int) -> np.ndarray:
-    return np.mean(np.array(actions)[:, None] == np.arange(num_actions), axis=0)
-
-
 def policy_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"action_values": distinct_values(rng, 2), "epsilon": number(rng, 0.2, 0.4)}
     yield {"action_values": distinct_values(rng, 4), "epsilon": number(rng, 0.2, 0.4)}
@@ -45,14 +41,6 @@ def policy_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield {"action_values": np.zeros(4), "epsilon": 0.1}
     yield {"action_values": 1 + distinct_values(rng, 4) / 100, "epsilon": number(rng, 0.2, 0.4)}
     yield {"action_values": numbers(rng, 1), "epsilon": number(rng, 0.2, 0.4)}
-
-
-def drive_policy(answers: Answers, case: Case) -> Outputs:
-    values = case["action_values"].copy()
-    return {
-        "probabilities": answers["epsilon_greedy"](values, case["epsilon"]),
-        "the caller's `action_values` is unchanged": unchanged(case["action_values"], values),
-    }
 
 
 def choice_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -77,7 +65,7 @@ def drive_choice(answers: Answers, case: Case) -> Outputs:
 
 
 SHOWN = ("action_values", "epsilon")
-EPSILON_GREEDY = Exercise("epsilon_greedy", ("epsilon_greedy",), policy_cases, drive_policy, shown=SHOWN)
+EPSILON_GREEDY = function_exercise("epsilon_greedy", SHOWN, "probabilities", policy_cases)
 CHOOSE_ACTION = Exercise(
     "choose_action",
     ("choose_action",),

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlcourse.checks.answers import Answers
 from rlcourse.checks.cases import number, numbers
-from rlcourse.checks.declaration import Case, Exercise, Outputs
+from rlcourse.checks.declaration import Case, Exercise, Outputs, function_exercise
 
 from .exploring import distinct_values, tied_values
 
@@ -50,17 +50,6 @@ def target_cases(rng: np.random.Generator) -> Iterator[Case]:
         }
 
 
-def target_exercise(name: str, needs: tuple[str, ...] = ()) -> Exercise:
-    def drive(answers: Answers, case: Case) -> Outputs:
-        before = case["next_q"].copy()
-        return {
-            "target": answers[name](*(case[argument] for argument in TARGET_ARGUMENTS)),
-            "`next_q`, which is a row of the table, is unchanged": np.array_equal(before, case["next_q"]),
-        }
-
-    return Exercise(name, (name,), target_cases, drive, needs, shown=TARGET_ARGUMENTS)
-
-
 MOVE_TOWARDS = Exercise(
     "move_towards",
     ("move_towards",),
@@ -68,6 +57,8 @@ MOVE_TOWARDS = Exercise(
     drive_move,
     shown=("q", "state", "action", "target", "step_size"),
 )
-Q_LEARNING_TARGET = target_exercise("q_learning_target")
-SARSA_TARGET = target_exercise("sarsa_target")
-EXPECTED_SARSA_TARGET = target_exercise("expected_sarsa_target", needs=("epsilon_greedy",))
+Q_LEARNING_TARGET = function_exercise("q_learning_target", TARGET_ARGUMENTS, "target", target_cases)
+SARSA_TARGET = function_exercise("sarsa_target", TARGET_ARGUMENTS, "target", target_cases)
+EXPECTED_SARSA_TARGET = function_exercise(
+    "expected_sarsa_target", TARGET_ARGUMENTS, "target", target_cases, needs=("epsilon_greedy",)
+)

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from contextlib import suppress
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from rlgrader.building import outputs
+from rlcourse.errors import CourseError
+from rlgrader.building import build
 from tests.support.authoring import DECLARATION, MISTAKES, NAME, SEED, SOURCE, built_course, graded
 from tests.support.courses import run
 
@@ -68,9 +70,9 @@ SLIPS = {
     "a need that is not declared": (lambda author: author.replace(DECLARATION, "shown=", "needs=('update',), shown="), "track needs update"),
     "no points": (lambda author: author.change_cell("track", lambda cell: cell.metadata.nbgrader.pop("points")), "cell 6 (track) is graded but has no points"),
     "an answer that grading would skip": (lambda author: author.change_cell("track-answer", lambda cell: cell.metadata.update(tags=["demonstration"])), "cell 5 (track-answer) is an answer or a test"),
-    "a solution under its markers": (rewriting("track-answer", END, "", BEGIN, BEGIN + END + "\n"), "cell 5 (track-answer) has nothing between"),
-    "a solution above its markers": (rewriting("track-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "cell 5 (track-answer) has its solution outside"),
-    "a plain test's solution above its markers": (rewriting("update-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "the release passes cell 4 (update)"),
+    "a solution under its delimiters": (rewriting("track-answer", END, "", BEGIN, BEGIN + END + "\n"), "cell 5 (track-answer) has nothing between"),
+    "a solution above its delimiters": (rewriting("track-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "cell 5 (track-answer) has its solution outside"),
+    "a plain test's solution above its delimiters": (rewriting("update-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "the release passes cell 4 (update)"),
     "a solution in a given cell": (marked_as_given, "cell 5 (track-answer) holds the answer to track"),
     "markers in a given cell": (lambda author: author.set_role("update-answer", solution=False), "cell 3 (update-answer) has a SOLUTION region"),
     "a draft in comments": (adding(new_code_cell("# " + DRAFT.replace("\n", "\n# "), id="draft")), "cell 7 (draft) shows the solution of cell 5"),
@@ -169,8 +171,8 @@ def test_a_build_keeps_fixtures_that_differ_only_as_machines_do(author, error, k
 
 
 def test_a_build_skips_what_is_built_until_an_input_or_an_output_changes(author, monkeypatch):
-    built, real = [], outputs.make_keys
-    monkeypatch.setattr(outputs, "make_keys", lambda *job: built.append(job) or real(*job))
+    built, real = [], build.make_keys
+    monkeypatch.setattr(build, "make_keys", lambda *job: built.append(job) or real(*job))
     author.rlgrader("build")
     assert author.rlgrader("build") == "Everything is up to date.\n"
     author.rlgrader("build", "--check")
@@ -179,7 +181,7 @@ def test_a_build_skips_what_is_built_until_an_input_or_an_output_changes(author,
     (author.root / "dist/rlcourse-kit.zip").unlink()
     assert "wrote dist/rlcourse-kit.zip" in author.rlgrader("build")
     assert len(built) == 1
-    author.replace("rlcourse/checks/cases.py", "Building blocks", "Parts")
+    author.replace("rlcourse/scoring/scorer.py", "class Score:", "class Points:")
     author.rlgrader("build", "--check")
     assert len(built) == 2
 
@@ -192,7 +194,7 @@ def another_assignment(author):
 UNFIT = {
     "a solved copy": (lambda author: shutil.copy(author.root / SOURCE, author.root / "release" / NAME / "try.ipynb"), "try.ipynb would reach students"),
     "a release solved in place": (lambda author: author.replace(RELEASE, "raise NotImplementedError()", "return 1"), "was edited by hand"),
-    "stale fixtures": (rewriting("track-answer", "[0.0]", "[1.0]"), f"{NAME} are older than its source"),
+    "stale fixtures": (rewriting("track-answer", "[0.0]", "[1.0]"), f"{NAME} are older than what they are made from"),
     "a release without a source": (lambda author: shutil.rmtree(author.root / "source" / NAME), "has no source notebook"),
 }  # fmt: skip
 
@@ -204,3 +206,26 @@ def test_building_one_assignment_never_packs_another_that_is_unfit(author, chang
     kit = author.files()["dist/rlcourse-kit.zip"]
     assert message in author.rlgrader("build", "08_more", succeeds=False)
     assert author.files()["dist/rlcourse-kit.zip"] == kit
+
+
+def test_a_change_to_the_code_that_drivers_share_makes_fixtures_stale(author, tmp_path):
+    def rlgrader(*arguments, **options):
+        installed = f"{author.root}:{author.root / 'autograder'}"
+        return run("rlgrader", *arguments, cwd=author.root, PYTHONPATH=installed, **options)
+
+    author.replace("rlcourse/checks/models.py", "SPARE_ROWS = 2", "SPARE_ROWS = 3")
+    grade = ("grade", NAME, RELEASE, "--out", tmp_path / "grades")
+    assert "older than what they are made from" in rlgrader(*grade, succeeds=False)
+    for command in (grade, ["build"]):
+        assert "is not the code that is installed" in author.rlgrader(*command, succeeds=False)
+
+
+@pytest.mark.parametrize("path", ["bandits/data/arms.txt", "shared.py", "dqn/model.py"])
+def test_data_shared_modules_and_imported_declarations_count_too(author, path):
+    author.replace(DECLARATION, "def track_cases", "# from ..dqn import model\ndef track_cases")
+    before = author.private.fingerprint(), author.private.code_digest()
+    author.write("rlcourse/assignments/ppo/loss.py", "")
+    assert (author.private.fingerprint(), author.private.code_digest()) == before
+    author.write(f"rlcourse/assignments/{path}", "")
+    with suppress(CourseError):  # A new shared module is refused at once, as it is not installed.
+        assert (author.private.fingerprint(), author.private.code_digest()) != before

@@ -11,8 +11,8 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.api import Gradebook
 
-from rlgrader.samples import solved, write_submission
-from tests.support import doors
+from rlgrader.demo.submissions import solved, write_submission
+from tests.support import routes
 from tests.support.authoring import NAME, built_course, graded, written
 from tests.support.courses import run
 
@@ -59,20 +59,21 @@ def term(shared, tmp_path):
 
 def test_rlgrader_regrades_and_a_student_updates(term):
     root = term.author.root
-    assert doors.through_rlgrader(root, NAME, term.students) == BEFORE
+    assert routes.through_rlgrader(root, NAME, term.students) == BEFORE
     term.correct()
-    assert doors.through_rlgrader(root, NAME, term.students) == AFTER
+    assert routes.through_rlgrader(root, NAME, term.students) == AFTER
 
     notebook = term.students / "student-01" / f"{NAME}.ipynb"
     run("rlcourse", "update", notebook, cwd=root)
     text = "\n".join(cell.source for cell in nbformat.read(notebook, 4).cells)
     assert all(part in text for part in ("an estimate.", "after every reward", "[0.0]", "My own words."))
-    assert doors.through_rlgrader(root, NAME, term.students) == AFTER
+    assert routes.through_rlgrader(root, NAME, term.students) == AFTER
 
 
+@pytest.mark.slow
 def test_nbgrader_regrades_and_keeps_what_a_person_entered(term):
     root = term.author.root
-    assert doors.through_nbgrader(root, NAME, term.students) == BEFORE
+    assert routes.through_nbgrader(root, NAME, term.students) == BEFORE
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
         book.find_grade("why", NAME, NAME, "student-01").manual_score = 3
         book.find_grade("when", NAME, NAME, "student-01").manual_score = 1.5
@@ -82,7 +83,7 @@ def test_nbgrader_regrades_and_keeps_what_a_person_entered(term):
     term.correct()
     run("nbgrader", "generate_assignment", NAME, "--force", cwd=root)
     run("nbgrader", "autograde", NAME, "--force", cwd=root)
-    assert doors.gradebook_scores(root, NAME) == AFTER
+    assert routes.gradebook_scores(root, NAME) == AFTER
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
         submission = book.find_submission(NAME, "student-01")
         assert (submission.score, submission.max_score) == (103, 105)
@@ -96,6 +97,7 @@ def test_nbgrader_regrades_and_keeps_what_a_person_entered(term):
     assert "estimat." not in marked
 
 
+@pytest.mark.slow
 def test_pip_installs_a_corrected_kit_over_the_earlier_one(term, tmp_path):
     environment = tmp_path / "environment"
     venv.create(environment, symlinks=True)
@@ -111,9 +113,10 @@ def test_pip_installs_a_corrected_kit_over_the_earlier_one(term, tmp_path):
     assert "after every reward" in installed_release(tmp_path / "corrected")
 
 
+@pytest.mark.slow
 def test_gradescope_regrades_with_the_new_zip(term, tmp_path):
     dist, entry = term.author.root / "dist", term.students / "student-01"
     earlier = shutil.copytree(dist, tmp_path / "earlier")
     term.correct()
-    assert doors.through_otter_run(earlier, NAME, entry, tmp_path) == BEFORE["student-01"]
-    assert doors.through_otter_run(dist, NAME, entry, tmp_path) == AFTER["student-01"]
+    assert routes.through_otter_run(earlier, NAME, entry, tmp_path) == BEFORE["student-01"]
+    assert routes.through_otter_run(dist, NAME, entry, tmp_path) == AFTER["student-01"]

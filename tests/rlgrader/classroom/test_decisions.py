@@ -11,7 +11,7 @@ from tests.support.classes import WAYS_TO_SAVE, WRITTEN, Folder, grades_in, lay_
 
 MARKS, OVERRIDES = "student,question,points,comment,answer\n", "student,item,points,reason\n"
 EXTENSIONS = "student,days,due,handed_in,reason\n"
-POLICY = f'timezone = "UTC"\nlate.percent_per_day = 10\n{WRITTEN}due = "2030-03-01 12:00"\n'
+RULES = f'timezone = "UTC"\nlate.percent_per_day = 10\n{WRITTEN}due = "2030-03-01 12:00"\n'
 TABLES = {
     "marks_a": MARKS + '007,frozen,12.5,"Good, but: ünclear",xfirst\n007,truncation,10,,\n',
     "overrides": OVERRIDES + "007,softmax,55.5,A right answer failed.\n",
@@ -23,7 +23,7 @@ TABLES = {
 def folder(tmp_path):
     """Its student has 50 points, and handed in two days late."""
     record = record_of("007", 50, "Gradescope", submitted_at=datetime(2030, 3, 3, 12))
-    return Folder(tmp_path).holding(record).with_files(policy=POLICY, **TABLES)
+    return Folder(tmp_path).holding(record).with_files(policy=RULES, **TABLES)
 
 
 def files_in(folder):

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlcourse.errors import CourseError
+from rlcourse.storage import zipped
 from rlgrader.classroom.downloads.canvas import readings
 from rlgrader.classroom.downloads.layouts import entries_in
 from rlgrader.classroom.entries import Entry, Student, with_unique_names
 from rlgrader.classroom.groups import in_groups
 from rlgrader.classroom.lateness import Deadline, lateness_of
-from rlgrader.policy import Policy
-from rlgrader.samples import zipped
-from rlgrader.unpacking import files_in
+from rlgrader.course.rules import Rules
+from rlgrader.intake.unpacking import files_in
 from tests.support.classes import lay_out
 from tests.support.courses import FIRST
 
@@ -160,7 +160,7 @@ def test_lateness_is_read_from_the_name_or_the_time(tmp_path):
     for folder in ("gradescope", "submitted"):
         (entry,) = entries_in(tmp_path / folder, FIRST)
         dues = [None, *(datetime(2030, 3, 2, 7, minute, tzinfo=timezone.utc) for minute in (29, 30))]
-        found = [lateness_of(entry, Deadline(FIRST, due, [], {}), Policy()).late for due in dues]
+        found = [lateness_of(entry, Deadline(FIRST, due, [], {}), Rules()).late for due in dues]
         assert found == [None, True, False]
     for layout, time in (("Blackboard", datetime(2027, 1, 4, 11)), ("Brightspace", datetime(2027, 1, 4, 21))):
         folder = lay_out(tmp_path / layout, dict.fromkeys(LAYOUTS[layout][0], b""))

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgrader.classroom.lateness import Deadline, lateness_by_student
-from rlgrader.policy import LateRule, Policy
+from rlgrader.course.rules import LateRule, Rules
 from tests.support.classes import Folder, record_of
 
 RULES = 'timezone = "Europe/Berlin"\n[late]\npercent_per_day = 10\ngrace_minutes = 5\n'
@@ -91,7 +91,7 @@ def test_moodles_students_are_followed_by_their_address_since_their_numbers_chan
 
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=5), st.integers(0, 6))
 def test_a_term_spends_just_the_free_days_that_are_needed_and_there(days, allowed):
-    policy = Policy(zone=timezone.utc, late=LateRule(10, allowed))
+    policy = Rules(zone=timezone.utc, late=LateRule(10, allowed))
     dues = [datetime(2030, 1, 1, tzinfo=timezone.utc) + timedelta(weeks=week) for week in range(len(days))]
     term = [
         Deadline(str(due), due, [record_of("1", 0, submitted_at=due + timedelta(late)).entry], {})

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
 from rlgrader.classroom.pages.markdown import markdown_html
-from rlgrader.doors.marked_notebook import harmless
+from rlgrader.integrations.nbgrader.graded_notebook import harmless
 
 PIECES = [
     *(

@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 from rlcourse.errors import CourseError
 from rlgrader.classroom.decisions import read_marks
 from rlgrader.classroom.marking.marker import Marker
-from rlgrader.samples import notebook_bytes
+from rlgrader.demo.submissions import notebook_bytes
 from tests.support.browsing import SCREENS, assert_legible, use_screen
 from tests.support.classes import ASSIGNMENT, WRITTEN, Folder, graded, lay_out, rows
 
@@ -69,6 +69,7 @@ def student_at(page, place):
     return "pupil{}.ipynb".format(re.search(r"number (\d)", page.inner_text("#answer"))[1])
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("screen", SCREENS, ids=str)
 def test_the_page_shows_all_that_a_marker_needs_and_no_name(start, page, screen):
     requests, replies = [], []

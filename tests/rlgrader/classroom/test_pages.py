@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell
-from rlgrader import demo
 from rlgrader.classroom.pages.rendering import percent
-from rlgrader.samples import notebook_bytes, solved
+from rlgrader.demo import sample_class as demo
+from rlgrader.demo.submissions import notebook_bytes, solved
 from tests.support.browsing import SCREENS, assert_legible, use_screen
 from tests.support.classes import ASSIGNMENT, falling_lander, graded, grades_in, lay_out
 from tests.support.courses import FIRST, private_of
@@ -124,6 +124,7 @@ def test_the_demo_shows_a_marked_answer_and_an_override_but_no_model_answer(out,
     assert "oscillate" not in page.content()
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("screen", SCREENS, ids=str)
 def test_the_report_reads_and_sorts_on_every_screen(out, page, screen):
     use_screen(page, *screen)

@@ -14,12 +14,12 @@ import pytest
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Notebook
 from rlcourse.scoring.submission import Submission
-from rlgrader.classroom.cache import Cache
+from rlcourse.storage import zipped
+from rlgrader.classroom.process_pool import in_parallel
 from rlgrader.classroom.store import INDEX, Store
-from rlgrader.classroom.workers import in_parallel
-from rlgrader.grader import Grader
-from rlgrader.private import Private
-from rlgrader.samples import zipped
+from rlgrader.course.private import Private
+from rlgrader.grading.cache import Cache
+from rlgrader.grading.grader import Grader
 from tests.support.classes import (
     ASSIGNMENT,
     CANVAS,
@@ -161,6 +161,7 @@ def outputs_in(out):
     return {str(path.relative_to(out)): path.read_bytes() for path in files}
 
 
+@pytest.mark.slow
 def test_killing_the_grader_leaves_whole_files_and_the_rerun_gives_the_same_grades(tmp_path):
     notebooks = [SOLVED, ONE_MISTAKE, BLANK]
     files = {f"class/s_{1001 + n}_{5001 + n}_hw{n}.ipynb": notebooks[n % 3] for n in range(6)}
@@ -203,6 +204,7 @@ def is_running(process):
         return False
 
 
+@pytest.mark.slow
 def test_dying_in_the_middle_of_any_write_loses_nothing(tmp_path, monkeypatch):
     """Signals rarely land inside a write, so here each write in turn is the last, and gets half way."""
     lay_out(tmp_path, {"class/a_1001_5001_a.pdf": "", "class/b_1002_5002_b.pdf": "", "canvas.csv": CANVAS})

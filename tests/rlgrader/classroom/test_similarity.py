@@ -4,12 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rlcourse.experiments.policies import Greedy
 from rlcourse.notebooks.notebook import Cell, Notebook
 from rlcourse.scoring.submission import Submission
 from rlgrader.classroom.similarity import leads_among
-from rlgrader.classroom.traits import Originals, traits_of
-from rlgrader.demo import BY_HAND
-from rlgrader.samples import jittered, reworded, solved
+from rlgrader.classroom.similarity_features import Originals, traits_of
+from rlgrader.demo.sample_class import BY_HAND
+from rlgrader.demo.submissions import jittered, reworded, solved
 from tests.support.classes import ASSIGNMENT, QUESTIONS, falling_lander
 from tests.support.courses import FIRST, private_of
 from tests.variants.expected_sarsa import VARIANTS
@@ -102,7 +103,9 @@ def test_a_little_noise_hides_nothing(noise):
         {key: 1.1 * one + rng.normal(0, noise, one.shape) for key, one in layer.items()}
         for layer in run.weights
     ]
-    assert leads((RIGHT, run), (RIGHT, replace(run, weights=noisy))) == [("Same trained weights", "0", "1")]
+    assert leads((RIGHT, run), (RIGHT, replace(run, policy=Greedy(noisy)))) == [
+        ("Same trained weights", "0", "1")
+    ]
 
 
 def test_weights_that_many_have_are_excused_only_by_seed_0():

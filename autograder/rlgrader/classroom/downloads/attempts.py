@@ -10,8 +10,8 @@ from datetime import datetime, timezone
 from rlcourse.errors import CourseError
 from rlgrader.classroom.downloads.tree import GRADED, NOTEBOOK, Node, Split, holds
 from rlgrader.classroom.entries import Entry, Student, System, printable
-from rlgrader.times import time_or_none
-from rlgrader.unpacking import Part
+from rlgrader.course.times import time_or_none
+from rlgrader.intake.unpacking import Part
 
 # `<title>_<user name>_attempt_<time>_<file>`, beside a receipt that ends in `<time>.txt`. "attempt" is translated.
 BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)", re.DOTALL)

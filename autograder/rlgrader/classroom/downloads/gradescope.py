@@ -8,7 +8,7 @@ import yaml
 from rlcourse.errors import CourseError
 from rlgrader.classroom.downloads.tree import Node, Split
 from rlgrader.classroom.entries import Entry, Student
-from rlgrader.times import time_or_none
+from rlgrader.course.times import time_or_none
 
 INDEX = "submission_metadata.yml"
 

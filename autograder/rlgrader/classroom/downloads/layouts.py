@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from rlcourse.errors import CourseError
-from rlcourse.training.results import RESULTS_FOLDER
+from rlcourse.paths import RESULTS_FOLDER
 from rlgrader.classroom.downloads.attempts import blackboard_entries, brightspace_entries
 from rlgrader.classroom.downloads.canvas import canvas_entries, is_certain
 from rlgrader.classroom.downloads.gradescope import gradescope_entries
@@ -13,7 +13,7 @@ from rlgrader.classroom.downloads.moodle import moodle_entries
 from rlgrader.classroom.downloads.nbgrader import nbgrader_entries
 from rlgrader.classroom.downloads.tree import Node, Split
 from rlgrader.classroom.entries import Entry, Student
-from rlgrader.unpacking import Part
+from rlgrader.intake.unpacking import Part
 
 
 def entries_in(path: Path, assignment: str, known_ids: Collection[str] = ()) -> list[Entry]:

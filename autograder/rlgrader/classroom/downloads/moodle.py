@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from rlgrader.classroom.downloads.tree import Node, Split
 from rlgrader.classroom.entries import Entry, Student
-from rlgrader.unpacking import Part
+from rlgrader.intake.unpacking import Part
 
 NAME = re.compile(r"(.*?)(?:_([0-9]+))?_assignsubmission_[a-z]+(?:_(.*))?", re.DOTALL)
 

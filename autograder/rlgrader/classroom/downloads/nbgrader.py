@@ -5,7 +5,7 @@ from datetime import timezone
 from rlcourse.errors import CourseError
 from rlgrader.classroom.downloads.tree import Node, Split
 from rlgrader.classroom.entries import Entry, Student
-from rlgrader.times import time_or_none
+from rlgrader.course.times import time_or_none
 
 
 def nbgrader_entries(folder: Node, assignment: str) -> Split:

@@ -9,7 +9,7 @@ from typing import Any
 
 from rlcourse.errors import CourseError
 from rlgrader.classroom.entries import Entry
-from rlgrader.unpacking import MAX_DEPTH, Part
+from rlgrader.intake.unpacking import MAX_DEPTH, Part
 
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 NOTEBOOK = re.compile(r"\.ipynb|\.zip$", re.IGNORECASE)  # A zip is taken to hold one.

@@ -14,7 +14,7 @@ from rlgrader.classroom.entries import Entry, Student, words_of
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
 from rlgrader.classroom.records import Record
 from rlgrader.classroom.tables import Row, Table, number_in, tidy
-from rlgrader.times import time_or_none
+from rlgrader.course.times import time_or_none
 
 PARTICIPANT = re.compile(r"\s*[^\W\d][^0-9,;\t]*([0-9]+)\s*")  # "Participant 123", in any language.
 IDENTITY = ("id number", "username", "email address")

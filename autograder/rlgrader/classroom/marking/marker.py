@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from rlcourse.errors import CourseError
-from rlgrader.classroom.decisions import MARKS, Decision, Roll, marks_files, points_in, read_marks
+from rlcourse.storage import digest
+from rlgrader.classroom.decisions import MARKS, Decision, Roster, marks_files, points_in, read_marks
 from rlgrader.classroom.formgrader import read_formgrader
 from rlgrader.classroom.marking.marks_file import MarksFile
 from rlgrader.classroom.marking.watched import WatchedFiles
 from rlgrader.classroom.pages.markdown import markdown_html
 from rlgrader.classroom.records import Record
 from rlgrader.classroom.store import INDEX, Class, Store
-from rlgrader.classroom.work import Answer, digest
-from rlgrader.written import Question
+from rlgrader.classroom.student_work import Answer
+from rlgrader.course.questions import Question
 
 MAX_COMMENT = 5_000
 REUSABLE = 30  # Comments that are offered.
@@ -28,7 +29,7 @@ class Submissions:
     """The submissions under ids that say nothing of whose they are, and in an order that does not either."""
 
     def __init__(self, graded: Class) -> None:
-        self.graded, self.roll = graded, Roll(graded.entries)
+        self.graded, self.roster = graded, Roster(graded.entries)
         self.points = {question.name: question.points for question in graded.questions}
         ids = {
             digest(f"{graded.assignment} {one.entry.students[0].key}".encode()): one for one in graded.records
@@ -37,7 +38,7 @@ class Submissions:
 
     def by_answer(self, marks: Sequence[Decision]) -> Marks:
         found: Marks = {}
-        for key, own in self.roll.sort(marks, []).items():
+        for key, own in self.roster.sort(marks, []).items():
             for mark in own:
                 found.setdefault((key, mark.item), []).append(mark)
         return found

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from rlcourse.files import write_atomically
+from rlcourse.storage import write_atomically
 from rlgrader.classroom.decisions import MARK_COLUMNS, Decision, read_table
 from rlgrader.classroom.tables import as_text, column_name, csv_bytes, shown
 

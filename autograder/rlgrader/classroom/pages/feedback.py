@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.pages.rendering import render
-from rlgrader.classroom.work import Work
-from rlgrader.written import Question
+from rlgrader.classroom.student_work import Work
+from rlgrader.course.questions import Question
 
 
 def feedback_page(assignment: str, result: Result, work: Work, questions: Sequence[Question]) -> str:

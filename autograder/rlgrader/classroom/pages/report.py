@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean, median
 
+from rlcourse.checks.declaration import TrainedResult
 from rlcourse.course import Assignment
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.update import GradebookUpdate
@@ -12,7 +13,7 @@ from rlgrader.classroom.outputs import Change
 from rlgrader.classroom.pages.rendering import render
 from rlgrader.classroom.records import ExerciseScore
 from rlgrader.classroom.similarity import Lead
-from rlgrader.written import Question
+from rlgrader.course.questions import Question
 
 BANDS = 10
 LEADERS = 10
@@ -65,7 +66,9 @@ def report_page(
         attention=sorted(filter(needs_a_person, results), key=share_earned),
         share_earned=share_earned,
         struggling=STRUGGLING,
-        leaderboards=[(one, leaders(exercises.get(one.name, []))) for one in assignment.declaration.results],
+        leaderboards=[
+            (one, leaders(one, exercises.get(one.name, []))) for one in assignment.declaration.results
+        ],
         leads=leads,
         entries={result.record.entry.name: result.record.entry for result in results},
         changes=changes,
@@ -99,9 +102,11 @@ def commonest_mistakes(results: Sequence[Result]) -> list[SharedMistake]:
     return sorted(found.values(), key=lambda mistake: -len(mistake.made_by))
 
 
-def leaders(scores: Sequence[tuple[Result, ExerciseScore]]) -> list[tuple[str, float]]:
+def leaders(
+    trained: TrainedResult, scores: Sequence[tuple[Result, ExerciseScore]]
+) -> list[tuple[str, float]]:
     """The best agents, with a group as one."""
     means = {
         result.record.entry.name: one.mean_return for result, one in scores if one.mean_return is not None
     }
-    return sorted(means.items(), key=lambda pair: -pair[1])[:LEADERS]
+    return sorted(means.items(), key=lambda pair: -trained.place_on_scale(pair[1]))[:LEADERS]

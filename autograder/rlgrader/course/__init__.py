@@ -1,0 +1,1 @@
+"""What the instructor writes: source notebooks, known mistakes, questions and the course's rules."""

@@ -1,0 +1,178 @@
+"""The parts of an assignment that students never see."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from rlcourse import paths
+from rlcourse.checks.fixtures import Fixtures
+from rlcourse.course import Assignment, Course, full_name, import_path
+from rlcourse.errors import CourseError
+from rlcourse.storage import digest, digest_files
+from rlgrader.course.rules import Rules
+from rlgrader.course.source import Source
+from rlgrader.edits import Convention, Mistake
+
+PACKAGE = Path(__file__).resolve().parents[1]
+PUBLIC_SEED = "public"
+EQUIVALENT_FILE = "equivalent.txt"
+NO_INPUTS = ("public.npz", "hidden.npz", EQUIVALENT_FILE)
+# All that a solution or a driver can run, besides the assignment's own files.
+SHARED_CODE = ("autodiff", "experiments", "notebooks", "checks", "training", "probes")
+SIBLING = re.compile(r"(?:rlcourse\.assignments\.|from \.\.)(\w+)")
+
+
+@dataclass(frozen=True)
+class Private:
+    assignment: Assignment
+
+    @property
+    def package(self) -> Path:
+        root = self.assignment.course.root
+        return root / "autograder" / "rlgrader" if root else PACKAGE
+
+    @property
+    def folder(self) -> Path:
+        return self.package / "assignments" / self.assignment.folder.name
+
+    @property
+    def hidden_path(self) -> Path:
+        return self.folder / "hidden.npz"
+
+    @property
+    def source_path(self) -> Path | None:
+        root, name = self.assignment.course.root, self.assignment.name
+        return root / "source" / name / f"{name}.ipynb" if root else None
+
+    @property
+    def seed_path(self) -> Path:
+        return self.package / "assignments" / "seed.txt"
+
+    @property
+    def secrets(self) -> list[Path]:
+        """What student code must not be able to read."""
+        root = self.assignment.course.root
+        folders = (
+            [root / name for name in ("source", "autograder", "submitted", "dist", ".git")] if root else []
+        )
+        return [PACKAGE, *folders]
+
+    @cached_property
+    def source(self) -> Source:
+        if self.source_path is None:
+            raise CourseError("This needs the source notebooks: run it in the course folder.")
+        return Source.read(self.source_path)
+
+    @cached_property
+    def question_points(self) -> dict[str, float]:
+        """What each written answer is worth under the policy in the course folder."""
+        return self.points_under(Rules.of(self.assignment.course))
+
+    def points_under(self, rules: Rules) -> dict[str, float]:
+        notebook = self.source if self.source_path else Source.read(self.assignment.release_path)
+        return rules.written_points(self.assignment.name, notebook.question_points)
+
+    @cached_property
+    def seed(self) -> str:
+        return self.seed_path.read_text("utf-8-sig", "replace").strip()
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        return self.declared("MISTAKES")
+
+    @cached_property
+    def conventions(self) -> list[Convention]:
+        return self.declared("CONVENTIONS")
+
+    def declared(self, name: str) -> list:
+        exists = (self.folder / "__init__.py").exists()
+        return list(getattr(import_path(self.folder), name, [])) if exists else []
+
+    def fingerprint(self) -> str:
+        """A digest of all that the assignment puts into its fixtures. Prose, outputs and demonstrations do not count."""
+        source = self.source
+        code = [cell.source for cell in source.cells if cell.kind == "code" and not cell.demonstration]
+        tests = [cell.source for cell in source.tests.values()]
+        files = digest_files(
+            path for folder in (self.assignment.folder, self.folder) for path in inputs_in(folder)
+        )
+        parts = [code, tests, source.points, float(sum(source.question_points.values())), files, self.seed]
+        return digest(json.dumps(parts))[:16]
+
+    def code_digest(self) -> str:
+        """A digest of the rest of the code that makes the fixtures, with any other declaration that this one imports."""
+        package, folders = self.assignment.course.package, [self.assignment.folder]
+        for folder in folders:
+            names = {
+                name for path in folder.rglob("*.py") for name in SIBLING.findall(path.read_text("utf-8"))
+            }
+            folders += {folder.parent / name for name in names} - set(folders)
+        shared = shared_code_digest(package, self.package)
+        if shared != shared_code_digest(paths.PACKAGE, PACKAGE):
+            raise CourseError(
+                f"The code in {package.parent} is not the code that is installed. In that folder, run"
+                " `python -m pip install -e . -e ./autograder`."
+            )
+        return digest([shared, digest_files(path for folder in folders[1:] for path in inputs_in(folder))])[
+            :16
+        ]
+
+    @cached_property
+    def hidden(self) -> Fixtures:
+        """The hidden fixtures, unless they are stale: grades from those would be wrong."""
+        hidden = Fixtures.read(self.hidden_path)
+        made_from = hidden.fingerprint, self.assignment.public.fingerprint, hidden.made_by
+        if self.source_path and made_from != (*[self.fingerprint()] * 2, self.code_digest()):
+            raise CourseError(
+                f"The fixtures of {self.assignment.name} are older than what they are made from: run `rlgrader build`."
+            )
+        if hidden.fingerprint != self.assignment.public.fingerprint:
+            raise CourseError(
+                "rlcourse and rlgrader are from different builds: install both from the same one."
+            )
+        return hidden
+
+
+def inputs_in(folder: Path) -> list[Path]:
+    """The files that a person wrote there."""
+    found = (path for path in folder.rglob("*") if path.name not in NO_INPUTS and path.is_file())
+    return [
+        path
+        for path in found
+        if not any(part.startswith((".", "__pyc")) for part in path.relative_to(folder).parts)
+    ]
+
+
+def shared_code_digest(students: Path, instructors: Path) -> str:
+    files = [path for name in SHARED_CODE for path in (students / name).rglob("*.py")]
+    files += [
+        *students.glob("assignments/*.py"),
+        instructors / "edits.py",
+        instructors / "building" / "fixtures.py",
+    ]
+    return digest_files(path for path in files if ".ipynb_checkpoints" not in path.parts)
+
+
+def source_folders(course: Course) -> list[Path]:
+    if course.root is None:
+        raise CourseError(
+            "There is no course folder here: run this where nbgrader_config.py and source/ are."
+        )
+    found = sorted((course.root / "source").iterdir())
+    return [path for path in found if path.is_dir() and path.name[0] not in "._"]
+
+
+def sources(course: Course, names: Sequence[str] = ()) -> list[Private]:
+    """The named assignments under source/, released yet or not; with no names, all of them."""
+    known = [folder.name for folder in source_folders(course)]
+    chosen = [
+        Private(Assignment(course, name))
+        for name in dict.fromkeys(full_name(one, known) for one in names or known)
+    ]
+    for path in (one.source_path for one in chosen):
+        if path and not path.exists():
+            raise CourseError(f"{path.parent} needs a notebook called {path.name}.")
+    return chosen

@@ -1,0 +1,1 @@
+"""Made-up submissions, and the class that `rlgrader demo` grades."""

@@ -1,1 +1,0 @@
-"""Thin adapters from nbgrader, otter and Gradescope to the one grader."""

@@ -1,0 +1,1 @@
+"""Adapters that put the grader behind nbgrader, otter and Gradescope."""

@@ -1,0 +1,1 @@
+"""Subclasses of nbgrader's converters and plugins. `setup` installs them."""
