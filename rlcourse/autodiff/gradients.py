@@ -5,9 +5,8 @@ from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
-from autograd import make_vjp
-from autograd.extend import defvjp, primitive
-from autograd.tracer import getval, isbox
+from autograd.core import VJPNode, backward_pass
+from autograd.tracer import getval, isbox, new_box, trace_stack
 from numpy.typing import ArrayLike
 
 from rlcourse.autodiff.parameters import Weights, networks
@@ -54,20 +53,14 @@ def stop_gradient(values: ArrayLike) -> np.ndarray:
     return constants
 
 
-@primitive
-def _watched(root: float, array: np.ndarray, gradient: dict[str, np.ndarray], key: str) -> np.ndarray:
-    """The array, traced so that the backward pass leaves its gradient in `gradient[key]`.
+def _traced(array: np.ndarray, trace: int, gradient: dict[str, np.ndarray], key: str) -> Any:
+    """The array as a leaf of autograd's graph. The backward pass leaves its gradient in `gradient[key]`.
 
-    This costs a fraction of differentiating with respect to a list of arrays.
+    This costs a fraction of what `autograd.grad` does with a list of arrays.
     """
-    return array
-
-
-def _record(result: Any, root: float, array: Any, gradient: dict[str, Any], key: str) -> Any:
-    return lambda incoming: gradient.update({key: incoming}) or 0.0
-
-
-defvjp(_watched, _record)
+    leaf = VJPNode.new_root()
+    leaf.vjp = lambda incoming: gradient.update({key: incoming}) or ()
+    return new_box(array, trace, leaf)
 
 
 def loss_gradients(model: Any, *args: Any, **kwargs: Any) -> Gradients:
@@ -88,17 +81,15 @@ def loss_gradients(model: Any, *args: Any, **kwargs: Any) -> Gradients:
         for name, weights in originals.items()
     }
 
-    def traced_loss(root: float) -> Any:
-        for name, network in named.items():
-            network.weights = [
-                {key: _watched(root, array, gradient, key) for key, array in layer.items()}
-                for layer, gradient in zip(originals[name], gradients[name], strict=True)
-            ]
-        return _checked(model.loss_func(*args, **kwargs))
-
     try:
-        backward, loss = make_vjp(traced_loss)(0.0)
-        backward(np.ones_like(loss))
+        with trace_stack.new_trace() as trace:
+            for name, network in named.items():
+                network.weights = [
+                    {key: _traced(array, trace, gradient, key) for key, array in layer.items()}
+                    for layer, gradient in zip(originals[name], gradients[name], strict=True)
+                ]
+            loss = _checked(model.loss_func(*args, **kwargs))
+        backward_pass(np.ones(np.shape(getval(loss))), loss._node)
         return gradients
     except UnusableLoss:
         raise

@@ -16,16 +16,14 @@ Weights = list[dict[str, np.ndarray]]  # One {"W": (in, out), "b": (1, out)} a l
 
 MAX_DEPTH = 6  # Of the search for a model's networks.
 MAX_ITEMS = 256  # A longer list, such as a replay memory, is data, and is not searched.
-OPAQUE = (type, ModuleType, FunctionType, MethodType)
+OPAQUE = (int, float, str, type, ModuleType, FunctionType, MethodType)
 PLAIN_ARRAY = "`{0}` is a plain array, so it is not trained. To train it, make it a Parameter. If it is a constant, call it `_{0}`."
 Self = TypeVar("Self")
 
 
-@primitive
 def _layer(inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray, relu: bool) -> np.ndarray:
-    """One step for autograd to trace, where the same arithmetic written out would be four."""
-    outputs = inputs @ weights + bias
-    return np.maximum(outputs, 0, out=outputs) if relu else outputs
+    outputs = np.dot(inputs, weights) + bias
+    return np.maximum(outputs, 0.0) if relu else outputs
 
 
 def _layer_gradients(wanted: Sequence[int], outputs: Any, arguments: Any, options: Any) -> Any:
@@ -43,12 +41,20 @@ def _layer_gradients(wanted: Sequence[int], outputs: Any, arguments: Any, option
     return backward
 
 
-defvjp_argnums(_layer, _layer_gradients)
+_traced_layer = primitive(
+    _layer
+)  # One step for autograd, where the same arithmetic written out would be four.
+defvjp_argnums(_traced_layer, _layer_gradients)
 
 
 def forward(weights: Weights, signal: np.ndarray) -> np.ndarray:
     for number, layer in enumerate(weights, 1):
-        signal = _layer(signal, layer["W"], layer["b"], number < len(weights))
+        is_plain = (
+            type(signal) is type(layer["W"]) is type(layer["b"]) is np.ndarray
+        )  # Quicker, when only acting.
+        signal = (_layer if is_plain else _traced_layer)(
+            signal, layer["W"], layer["b"], number < len(weights)
+        )
     return signal
 
 
@@ -128,7 +134,7 @@ def networks(model: object) -> dict[str, Trainable]:
     found, seen = {}, {id(model)}
     pending = [(name, value, 1) for name, value in vars(model).items()]
     for name, value, depth in pending:
-        if id(value) in seen:
+        if isinstance(value, OPAQUE) or id(value) in seen:
             continue
         seen.add(id(value))
         if isinstance(value, Trainable):
@@ -145,5 +151,4 @@ def _contents(value: Any) -> list[tuple[str, Any]]:
     if isinstance(value, list | tuple | dict):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return [(f"[{key!r}]", item) for key, item in items] if len(value) <= MAX_ITEMS else []
-    attributes = {} if isinstance(value, OPAQUE) else getattr(value, "__dict__", {})
-    return [(f".{name}", item) for name, item in attributes.items() if not isinstance(item, int | float)]
+    return [(f".{name}", item) for name, item in getattr(value, "__dict__", {}).items()]

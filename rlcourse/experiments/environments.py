@@ -6,10 +6,20 @@ from dataclasses import replace
 from typing import Any
 
 import gymnasium
+from gymnasium.spaces import Discrete
 
 from rlcourse.errors import CourseError
 
 CHOICES = "Try CartPole-v1, Acrobot-v1 or LunarLander-v3."
+
+
+class QuickDiscrete(Discrete):
+    """Simulators check each action with `contains`, which in Gymnasium's own space is 40% of a CartPole step."""
+
+    def contains(self, action: Any) -> bool:
+        return (
+            0 <= action - int(self.start) < int(self.n) if type(action) is int else super().contains(action)
+        )
 
 
 def make_environment(env_id: str, **options: Any) -> Any:
@@ -34,6 +44,8 @@ def make_environment(env_id: str, **options: Any) -> Any:
             f"There is no environment {env_id!r}. Gymnasium says: {problem} {CHOICES}"
         ) from None
     environment.unwrapped.spec = gymnasium.spec(spec.id)
+    if type(space := environment.unwrapped.action_space) is Discrete:
+        space.__class__ = QuickDiscrete
     return environment
 
 
