@@ -52,11 +52,20 @@ def algorithm(
     name: str, model: str, policy: type[Greedy], tuned: tuple[Plan, ...], **others: Any
 ) -> Algorithm:
     def budget(plan: Plan) -> Budget:
-        return Budget(plan.steps, plan.episodes, plan.goal, checkpoints=plan.checkpoints)
+        return Budget(
+            plan.steps, plan.episodes, plan.goal, checkpoints=plan.checkpoints, trial_goal=plan.trial_goal
+        )
 
     by_env = {plan.env_id: plan for plan in tuned}
     return Algorithm(
-        name, (model, "train"), rounds, policy, by_env, replace(tuned[0], goal=None), budget, **others
+        name,
+        (model, "train"),
+        rounds,
+        policy,
+        by_env,
+        replace(tuned[0], goal=None, trial_goal=None),
+        budget,
+        **others,
     )
 
 

@@ -1,7 +1,7 @@
 """Training an RL-Glue agent, such as the Expected Sarsa of the lander's lesson."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from rlcourse.experiments.algorithm import Algorithm, Budget, Training
 from rlcourse.experiments.loop import train
@@ -22,6 +22,9 @@ def rounds(
     glue = RLGlue(environment_class, agent_class)
     environment, agent = glue.environment, glue.agent
     environment.env_init({**asdict(settings), "task": task, "env_id": task.env_id, "seed": environment_seed})
+    settings = replace(
+        settings, reward_scale=environment.reward_scale
+    )  # Another environment may not scale them.
     agent.agent_init(settings.agent_config(*environment.env_sizes(), agent_seed))
     while True:
         yield Greedy(
@@ -56,4 +59,8 @@ def run_experiment(
 
     `progress=False` hides the progress bar.
     """
+    if environment is not LunarLanderEnvironment:
+        settings = replace(
+            settings, goal=None
+        )  # Trials are played in Gymnasium's environment, which may differ.
     return train(EXPECTED_SARSA, (agent, environment), Task(env_id), settings, seed, **options)

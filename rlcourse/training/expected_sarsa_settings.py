@@ -71,20 +71,20 @@ class Settings:
 
 
 DEFAULT = Settings(
-    num_hidden_units=104,
+    num_hidden_units=100,
     step_size=0.008,
     final_step_size=0.002,
     final_tau=0.3,
     gamma=0.95,
     replay_buffer_size=3_000,
-    minibatch_sz=96,
+    minibatch_sz=100,
     action_repeat=6,
-    step_limit=378,
+    step_limit=390,
     steps=200_000,
     schedule_steps=40_000,
     goal=240,
     mirror=True,
-    reward_scale=0.15,
+    reward_scale=0.2,
 )
 # With no `steps` there are no schedules: the temperature and the step size keep their values.
 STUDY = Settings(steps=None, episodes=100)

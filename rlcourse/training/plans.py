@@ -20,6 +20,7 @@ class Plan:
     epsilon_decay: float = 0.99  # DQN: epsilon starts at 1 and is multiplied by this after each episode...
     final_epsilon: float = 0.1  # ...until it reaches this.
     critic_speed: float = 1.0  # With a baseline: the critic's step size, as a multiple of the actor's.
+    trial_goal: float | None = None  # Stop as soon as the policy averages this in a trial, without learning.
 
     def __post_init__(self) -> None:
         require_positive(self, "steps", "step_limit", "episodes", "checkpoints")
@@ -31,9 +32,9 @@ class Plan:
         return max(self.final_epsilon, self.epsilon_decay**episode)
 
 
-DQN = Plan((64,), 0.015, 70_000, 0.1, episodes=600, checkpoints=15, epsilon_decay=0.9, final_epsilon=0.4)
+DQN = Plan((64,), 0.025, 40_000, 0.1, episodes=600, checkpoints=20, epsilon_decay=0.9, final_epsilon=0.4)
 REINFORCE = Plan((32,), 0.004, 80_000, 0.02, episodes=1500, goal=475)
-BASELINE = Plan((32,), 0.012, 140_000, episodes=1500, goal=475, critic_speed=4)
+BASELINE = Plan((32,), 0.012, 140_000, episodes=1500, goal=475, critic_speed=4, trial_goal=490)
 
 # DQN learns once an episode, so it wants short ones.
 DQN_PLANS = (

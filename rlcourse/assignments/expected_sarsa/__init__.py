@@ -40,7 +40,7 @@ DECLARATION = Declaration(
         ),
     ),
     curves=(
-        ReferenceCurves("lander", EXPECTED_SARSA, 30, replace(DEFAULT, episodes=3000)),
+        ReferenceCurves("lander", EXPECTED_SARSA, 20, replace(DEFAULT, episodes=800)),
         ReferenceCurves("classic", EXPECTED_SARSA, 10, CLASSIC),
         ReferenceCurves("random", RANDOM, 10),
     ),

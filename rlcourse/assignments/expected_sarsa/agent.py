@@ -24,6 +24,7 @@ from .network import CONFIG_KEYS, network_with, sizes_of
 FREQUENCIES = "how often each action is chosen"
 # A notebook usually has globals with these names. Pinning them makes reading one a mistake that can be named.
 LEFTOVER_GLOBALS = {"tau": 7.0}
+MAX_RECORDED = 50  # Only the case that counts frequencies has more steps, and it reads none.
 
 
 class ScriptedBuffer(ReplayBuffer):
@@ -37,9 +38,10 @@ class ScriptedBuffer(ReplayBuffer):
         self.sizes_when_sampled: list[int] = []
 
     def store(self, state: Any, action: Any, reward: Any, terminal: Any, next_state: Any) -> None:
-        self.transitions.append(
-            [np.array(part).squeeze() for part in (state, action, reward, terminal, next_state)]
-        )
+        if len(self.transitions) < MAX_RECORDED:
+            self.transitions.append(
+                [np.array(part).squeeze() for part in (state, action, reward, terminal, next_state)]
+            )
         self.appended += 1
 
     def draw(self) -> Experiences:

@@ -86,7 +86,7 @@ def test_goals_and_checkpoints_follow_the_metrics_direction():
 
 
 def test_training_ends_with_the_first_policy_that_passes_a_trial(monkeypatch):
-    monkeypatch.setattr("rlcourse.experiments.loop.TRIAL_EVERY", 2)
+    monkeypatch.setattr("rlcourse.experiments.history.TRIAL_EVERY", 2)
     run = dialled((1, 9, 2, 9, 8, 3, 9, 9), steps=8, trial_goal=8)
     assert (run.returns.tolist(), run.policy.values.argmax()) == ([1, 9, 2, 9], 8)
 

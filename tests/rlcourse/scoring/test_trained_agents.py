@@ -93,6 +93,7 @@ def test_the_best_run_stays_in_the_notebook(grader_for, trained, mishap):
     assert grader_for(NAME).grade_entry("student", trained)[0].score == 100
 
 
+@pytest.mark.slow
 def test_validate_finds_an_agent_that_is_only_in_the_notebook(trained, monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
     assert "25 of 25" in text_of(

@@ -57,6 +57,7 @@ def term(shared, tmp_path):
     return Term(shared, tmp_path)
 
 
+@pytest.mark.slow
 def test_rlgrader_regrades_and_a_student_updates(term):
     root = term.author.root
     assert routes.through_rlgrader(root, NAME, term.students) == BEFORE

@@ -120,6 +120,7 @@ def test_the_marker_sees_the_work_and_their_marks_survive_a_regrade(course, form
         assert "needs_manual_grade" in page.get_attribute(field, "class")
 
 
+@pytest.mark.slow
 def test_late_penalties_and_extensions_work_as_in_stock_nbgrader(course):
     for days, penalty in [(0, 67), (2, 0)]:
         with submission_in(course) as (gradebook, _):

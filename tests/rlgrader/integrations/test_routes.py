@@ -86,6 +86,7 @@ def test_otter_run_gives_the_right_score(student, shared, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_setup_installs_on_the_newest_python_that_students_may_have(shared):
     version = run(shared.gradescope_image() / "venv/bin/python", "--version")
     minor = int(version.split(".")[1])

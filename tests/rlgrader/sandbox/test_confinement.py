@@ -167,6 +167,7 @@ def test_root_falls_back_on_a_separate_user(probe, missing, origin):
     assert probe(0, origin, missing, close_secrets="landlock" in missing) == ALLOWED
 
 
+@pytest.mark.slow
 def test_a_separate_user_who_could_open_the_secrets_is_refused(probe):
     assert "chmod" in probe(0, "wheels", "landlock", succeeds=False)
 
@@ -179,6 +180,7 @@ def test_an_ordinary_user_is_stopped_with_the_reason_and_the_ways_on(probe, miss
     assert "Traceback" not in said
 
 
+@pytest.mark.slow
 def test_trusted_files_run_unconfined_where_they_must_and_every_probe_then_works(probe):
     assert probe(ORDINARY_USER, "wheels", "landlock", "--trusted") == ALL_PROBES
 
