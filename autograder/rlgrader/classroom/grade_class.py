@@ -21,14 +21,8 @@ from rlgrader.classroom.entries import Entry, with_unique_names
 from rlgrader.classroom.grade_entry import fault, open_entry_grader
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
 from rlgrader.classroom.gradebooks.moodle import with_worksheet_facts
-from rlgrader.classroom.groups import in_groups
-from rlgrader.classroom.merging import (
-    entry_of,
-    in_earlier_groups,
-    is_superseded,
-    refuse_renumbering,
-    with_earlier_times,
-)
+from rlgrader.classroom.groups import in_earlier_groups, in_groups
+from rlgrader.classroom.merging import entry_of, is_superseded, refuse_renumbering, with_earlier_times
 from rlgrader.classroom.outputs import CACHE, Outputs
 from rlgrader.classroom.process_pool import in_parallel
 from rlgrader.classroom.publishing import GradebookOptions, Published, publish
@@ -55,7 +49,7 @@ class Options(GradebookOptions):
 
 
 def grade_class(assignment: Assignment, path: Path, out: Path, options: Options) -> Published:
-    # Bad options are refused before the first submission is graded. A bad table costs no grading: that is stored.
+    # Check the options before grading starts. The tables are checked later, once the scores are safely stored.
     private, rules, store = Private(assignment), Rules.of(assignment.course, out), Store(out)
     private.hidden  # noqa: B018
     private.points_under(rules)
@@ -68,7 +62,7 @@ def grade_class(assignment: Assignment, path: Path, out: Path, options: Options)
     if options.fresh:
         graded = Class(assignment.name, gradebook=graded.gradebook)
     entries = class_entries(assignment, path, graded, gradebook, options)
-    due = due_date(options.due, rules, assignment, entries) or graded.due
+    due = due_date(options.due, rules, assignment.name, entries) or graded.due
     Outputs(out).prepare([path, *filter(None, [options.gradebook, options.ids, options.groups])])
 
     stored = {key: entry for entry in graded.entries for key in entry.keys}
@@ -80,31 +74,28 @@ def grade_class(assignment: Assignment, path: Path, out: Path, options: Options)
     if any(entry.system == "nbgrader" for entry in entries):
         graded = replace(graded, formgrader=database_beside(path, out))
     files = {record.entry.name: store.work_file(record) for record in graded.records if record.work}
-    leads = leads_among(
-        {name: file.traits for name, file in files.items()}, Originals.of(private).solution_runs
-    )
+    traits = {name: file.traits for name, file in files.items()}
+    leads = leads_among(traits, Originals.of(private).solution_ngrams)
     store.write(replace(graded, leads=tuple(leads)))
     plots = (name for file in files.values() for name in file.work.plots)
     store.remove_work_but([*(record.work for record in graded.records), *plots])
-    published = publish(assignment.course, store, options)
-    return replace(
-        published, reused=reused, outdated=[entry.name for entry in entries if entry.name not in new]
-    )
+    outdated = [entry.name for entry in entries if entry.name not in new]
+    return replace(publish(assignment.course, store, options), reused=reused, outdated=outdated)
 
 
 def grade_entries(
     private: Private, entries: Sequence[Entry], store: Store, secrets: Sequence[Path], options: Options
 ) -> tuple[list[Record], int]:
-    """Also returns how many of the grades were known already."""
+    """Return the records, and how many of the grades came from the cache."""
     assignment, cache = private.assignment, Cache.open(store.folder / CACHE, private)
     known = set(cache.folder.glob("*.json"))
     tool = partial(open_entry_grader, assignment.course, assignment.name, cache, secrets, options.trusted)
     records, reused, others = [], 0, Counter[str]()
-    interval = 0.2 if sys.stderr.isatty() else 10  # A log keeps every update.
+    interval = 0.2 if sys.stderr.isatty() else 10  # In a log file, every update would take a line.
     with closing(in_parallel(tool, entries, options.jobs or cpu_count())) as done:
         for entry, graded in tqdm(done, "Grading", len(entries), unit=" submissions", mininterval=interval):
             if graded is None:
-                grader = Grader(assignment, private, launch_unconfined)  # It is given nothing to run.
+                grader = Grader(assignment, private, launch_unconfined)  # No student code is run.
                 graded = fault(grader, entry, "The process that was grading this submission died.")
             if graded.place:
                 write_grade(graded.place, graded.grade)
@@ -113,9 +104,9 @@ def grade_entries(
             record = Record.of(entry, graded.grade, private.hidden.fingerprint, graded.answers)
             records.append(replace(record, work=store.add_work(graded.work) if graded.work else ""))
             reused += graded.place in known
-            others.update(graded.other_assignment and [graded.other_assignment])
+            others[graded.other_assignment] += 1
     for name, count in others.items():
-        if 2 * count > len(entries) > 1:
+        if name and 2 * count > len(entries) > 1:
             raise CourseError(
                 f"Most of these notebooks are of {name}, and not of {assignment.name}. No grade was changed."
             )
@@ -123,11 +114,7 @@ def grade_entries(
 
 
 def class_entries(
-    assignment: Assignment,
-    path: Path,
-    graded: Class,
-    gradebook: Gradebook | None,
-    options: Options,
+    assignment: Assignment, path: Path, graded: Class, gradebook: Gradebook | None, options: Options
 ) -> list[Entry]:
     if options.student:
         return with_unique_names([entry_of(options.student, path, graded, gradebook)], graded.students)
@@ -136,30 +123,24 @@ def class_entries(
     if gradebook and gradebook.system == "Moodle":
         entries = with_worksheet_facts(entries, gradebook)
     elif not options.groups:
-        entries = in_earlier_groups(entries, graded)
+        entries = in_earlier_groups(entries, graded.entries)
     if options.groups:
         entries = in_groups(entries, options.groups)
     return with_unique_names(entries, graded.students)
 
 
-def due_date(
-    given: datetime | None, rules: Rules, assignment: Assignment, entries: Sequence[Entry]
-) -> datetime | None:
+def due_date(given: datetime | None, rules: Rules, name: str, entries: Sequence[Entry]) -> datetime | None:
     if given is None:
         return None
     if not any(entry.submitted_at for entry in entries):
         raise CourseError("The download does not say when anything was handed in, so leave out --due.")
     due = given.replace(tzinfo=given.tzinfo or rules.zone)
-    if rules.due.get(assignment.name, due) != due:
-        raise CourseError(
-            f"{FILE} has another due date for {assignment.name}: change it there, and leave out --due."
-        )
+    if rules.due.get(name, due) != due:
+        raise CourseError(f"{FILE} has another due date for {name}: change it there, and leave out --due.")
     return due.astimezone(timezone.utc)
 
 
 def database_beside(submitted: Path, out: Path) -> str:
     """The path from `out` to the database of the nbgrader course that `submitted` is in, if it has one."""
-    found = (
-        path for folder in (submitted, submitted.resolve().parent) if (path := folder / DATABASE).is_file()
-    )
-    return next((os.path.relpath(path.resolve(), out.resolve()) for path in found), "")
+    paths = (submitted / DATABASE, submitted.resolve().parent / DATABASE)
+    return next((os.path.relpath(path.resolve(), out.resolve()) for path in paths if path.is_file()), "")

@@ -10,8 +10,7 @@ from rlgrader.classroom.entries import Entry, Student, plain_id
 from rlgrader.classroom.tables import Table, tidy
 
 GROUP, MEMBER = ("group_name", "group"), ("canvas_user_id", "id", "student")
-# Where an entry can have its group's own name.
-NAMED_FOR_GROUPS = ("folder", "Blackboard", "Brightspace")
+NAMED_FOR_GROUPS = ("folder", "Blackboard", "Brightspace")  # Here an entry may be named after its group.
 
 
 def in_groups(entries: Sequence[Entry], path: Path) -> list[Entry]:
@@ -31,15 +30,22 @@ def in_groups(entries: Sequence[Entry], path: Path) -> list[Entry]:
     return alone + [joined(own, groups[group]) for group, own in handed_in.items()]
 
 
+def in_earlier_groups(entries: Sequence[Entry], earlier: Sequence[Entry]) -> list[Entry]:
+    """Reuse the groups of an earlier run, when no file of groups is given."""
+    members = {(old.system, one.id or one.name): old.students for old in earlier for one in old.listed_as}
+    alone: list[Entry] = []
+    groups: dict[tuple[Student, ...], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        group = members.get((entry.system, entry.students[0].id or entry.students[0].name))
+        (groups[group] if group else alone).append(entry)
+    return alone + [joined(own, group) for group, own in groups.items()]
+
+
 def joined(entries: Sequence[Entry], members: Sequence[Student]) -> Entry:
-    """Gradescope and Moodle name a submission's members themselves, and may know of some that the list lacks."""
+    """Merge a group's entries. Gradescope and Moodle name the members too, so add any that `members` lacks."""
     listed = {plain_id(id) for member in members for id in member.ids}
-    named = (
-        student
-        for entry in entries
-        if entry.system == "Gradescope" or entry.listed_as
-        for student in entry.students
-    )
+    with_members = [entry for entry in entries if entry.system == "Gradescope" or entry.listed_as]
+    named = (student for entry in with_members for student in entry.students)
     others = [student for student in named if listed.isdisjoint(map(plain_id, student.ids))]
     lateness = [entry.late for entry in entries if entry.late is not None]
     return replace(

@@ -1,6 +1,5 @@
-"""How a new download joins what earlier runs have stored, without moving a mark to other work or another student."""
+"""Merging a new download with earlier runs, so that no mark moves to other work or to another student."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,30 +9,14 @@ from rlgrader.classroom.decisions import Roster, rows_naming
 from rlgrader.classroom.downloads.layouts import one_submission
 from rlgrader.classroom.entries import Entry, Student
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
-from rlgrader.classroom.groups import joined
 from rlgrader.classroom.records import Record
 from rlgrader.classroom.store import Class
 
 BY_HAND = 2**62  # The `sequence` of work that is given with --student, so that no download replaces it.
 
 
-def in_earlier_groups(entries: Sequence[Entry], graded: Class) -> list[Entry]:
-    """Groups hold until a file that has them is given again."""
-    members = {
-        (record.entry.system, one.id or one.name): record.entry.students
-        for record in graded.records
-        for one in record.entry.listed_as
-    }
-    alone: list[Entry] = []
-    groups: dict[tuple[Student, ...], list[Entry]] = defaultdict(list)
-    for entry in entries:
-        group = members.get((entry.system, entry.students[0].id or entry.students[0].name))
-        (groups[group] if group else alone).append(entry)
-    return alone + [joined(own, group) for group, own in groups.items()]
-
-
 def entry_of(id: str, path: Path, graded: Class, gradebook: Gradebook | None) -> Entry:
-    """Work that came by another way, in the place of whatever that student handed in. It keeps that one's time."""
+    """The entry for `--student`. It replaces the student's submission, and keeps its time."""
     if not path.exists():
         raise CourseError(f"There is nothing at {path}: give a notebook, a folder or a zip.")
     roster, row = Roster(graded.entries), gradebook.find([id], own_numbers=True) if gradebook else None
@@ -49,7 +32,7 @@ def entry_of(id: str, path: Path, graded: Class, gradebook: Gradebook | None) ->
 
 
 def is_superseded(entry: Entry, stored: dict[str, Entry]) -> bool:
-    """Whether later work of the same students has been graded. `stored` is by their keys."""
+    """Whether later work by the same students is graded already. `stored` maps student keys to entries."""
     later = [stored[key] for key in entry.keys if key in stored and stored[key].sequence > entry.sequence]
     if any(one.keys != entry.keys for one in later):
         raise CourseError(
@@ -60,7 +43,7 @@ def is_superseded(entry: Entry, stored: dict[str, Entry]) -> bool:
 
 
 def refuse_renumbering(entries: Sequence[Entry], stored: dict[str, Entry], folder: Path) -> None:
-    """Without the worksheet a Moodle group goes by its own number, which with it is some participant's."""
+    """Refuse table rows that name a Moodle group by its number, if the worksheet gives that number to a student."""
     participants = {key for entry in entries for key in entry.keys}
     members = {
         group.key: entry.students[0].key
@@ -79,7 +62,7 @@ def refuse_renumbering(entries: Sequence[Entry], stored: dict[str, Entry], folde
 
 
 def with_earlier_times(records: Sequence[Record], graded: Class) -> list[Record]:
-    """What a Moodle worksheet has said of a submission holds for as long as the work is the same."""
+    """Keep the times from an earlier Moodle worksheet for each submission whose work has not changed."""
     earlier = {(one.entry.keys, one.work): one.entry for one in graded.records if one.entry.in_worksheet}
     return [
         record

@@ -1,4 +1,4 @@
-"""Leads for a person: submissions with the same weights, the same unusual code or words, or the course's own."""
+"""Possible copying, for a person to review: shared weights, unusual code or text, or the course's solutions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Set
@@ -9,14 +9,14 @@ import numpy as np
 
 from rlgrader.classroom.similarity_features import SKETCH_SIZE, SOLUTION, Traits
 
-MIN_SHARED = 60  # Unusual runs that a pair shares: about five lines.
-MIN_SHARE = 0.6  # Of the unusual runs in the exercises concerned, of whoever has fewer.
-# The more students share something, the likelier it is to be the natural answer. So a ring needs more of it.
-MIN_RING_CODE = 100  # Runs that the solution does not have.
+MIN_SHARED = 60  # Unusual n-grams that a pair shares: about five lines.
+MIN_SHARE = 0.6  # Of the unusual n-grams in the shared exercises, for the student who has fewer.
+# A ring is any number of students with one answer. That may be the natural answer, so a ring must share more.
+MIN_RING_CODE = 100  # N-grams that the solution does not have.
 MIN_RING_TEXT = 25  # About 30 words.
-RING_SHARE = 0.7  # Of all that either has.
+RING_SHARE = 0.7  # Of the union of two answers' n-grams.
 KEYS = 8  # Near-equal answers almost surely share one of their smallest hashes.
-NEAR = 0.05  # Runs from different seeds are about 1.4 apart.
+NEAR = 0.05  # Networks trained from different seeds are about 1.4 apart.
 SAME_CODE, EVERYTHING = "Same unusual code", "the whole notebook"
 
 
@@ -27,22 +27,19 @@ class Lead:
     evidence: str
 
 
-def leads_among(traits: Mapping[str, Traits], solution_runs: Set[int]) -> list[Lead]:
+def leads_among(traits: Mapping[str, Traits], solution_ngrams: Set[int]) -> list[Lead]:
     few = min(3 + len(traits) // 50, 8)  # More owners than this make a trait common.
-    code = {
-        name: {one: set(runs) - solution_runs for one, runs in own.code.items()}
-        for name, own in traits.items()
-    }
-    code = {name: {EVERYTHING: set().union(*own.values()), **own} for name, own in code.items()}
-    text = {name: {one: set(runs) for one, runs in own.text.items()} for name, own in traits.items()}
+    code = {}
+    for name, own in traits.items():
+        parts = {one: set(grams) - solution_ngrams for one, grams in own.code.items()}
+        code[name] = {EVERYTHING: set[int]().union(*parts.values()), **parts}
+    text = {name: {one: set(grams) for one, grams in own.text.items()} for name, own in traits.items()}
     leads = [*verbatim(traits), *same_weights(traits, few), *rings(code, MIN_RING_CODE, SAME_CODE)]
     explained = defaultdict(set)
     for lead in (lead for lead in leads if lead.kind in (SAME_CODE, SOLUTION)):
         for name in lead.names:
             explained[name].add(lead.names)
-    pairs = (
-        lead for lead in same_code(traits, few) if not explained[lead.names[0]] & explained[lead.names[1]]
-    )
+    pairs = (one for one in same_code(traits, few) if not explained[one.names[0]] & explained[one.names[1]])
     return [*leads, *pairs, *rings(text, MIN_RING_TEXT, "Same written answer")]
 
 
@@ -55,18 +52,16 @@ def verbatim(traits: Mapping[str, Traits]) -> Iterator[Lead]:
 
 
 def rings(answers: Mapping[str, Mapping[str, set[int]]], least: int, kind: str) -> Iterator[Lead]:
-    """Any number of students with one long answer. Each is compared only with the first of a few likely rings."""
-    members: dict[
-        tuple[str, str], list[str]
-    ] = {}  # By the part, and the first student to have that answer to it.
+    """Find students with nearly the same long answer. For speed, each is compared with only a few rings' founders."""
+    members: dict[tuple[str, str], list[str]] = {}  # By the part, and the ring's first student.
     firsts: dict[tuple[str, int], list[str]] = defaultdict(list)
     for name, own in answers.items():
-        for part, runs in own.items():
-            if len(runs) < least:
+        for part, grams in own.items():
+            if len(grams) < least:
                 continue
-            keys = [(part, run) for run in sorted(runs)[:KEYS]]
+            keys = [(part, gram) for gram in sorted(grams)[:KEYS]]
             likely = Counter(first for key in keys for first in firsts[key][-KEYS:]).most_common(KEYS)
-            first = next((one for one, _ in likely if are_alike(runs, answers[one][part], least)), name)
+            first = next((one for one, _ in likely if are_alike(grams, answers[one][part], least)), name)
             members.setdefault((part, first), []).append(name)
             for key in keys if first == name else ():
                 firsts[key].append(name)
@@ -93,7 +88,7 @@ def same_weights(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:
         near = np.flatnonzero(~grouped & (np.linalg.norm(directions - first.direction, axis=1) < NEAR))
         grouped[near] = True
         names = tuple(dict.fromkeys(sketches[index][0] for index in near))
-        # Seed 0 is everybody's in notebooks that have no `lesson.seed`, and like code then gives like weights.
+        # A notebook with no `lesson.seed` uses seed 0, so similar code can honestly give similar weights.
         if len(names) > 1 and (len(names) <= few or first.seed != 0):
             what = first.result + (f", seed {first.seed}" if first.seed is not None else "")
             equal = (directions[near] == first.direction).all()
@@ -102,32 +97,32 @@ def same_weights(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:
 
 
 def same_code(traits: Mapping[str, Traits], few: int) -> Iterator[Lead]:
-    """Only rare runs are paired up, so the work grows no faster than the class."""
+    """Only rare n-grams are paired up, so the work grows no faster than the class."""
     if not traits:
         return
     code = {
-        name: {one: np.array(runs, np.uint32) for one, runs in own.code.items()}
+        name: {one: np.array(grams, np.uint32) for one, grams in own.code.items()}
         for name, own in traits.items()
     }
     hashes = {name: np.concatenate([np.empty(0, np.uint32), *own.values()]) for name, own in code.items()}
     values, counts = np.unique(np.concatenate(list(hashes.values())), return_counts=True)
 
-    def unusual(runs: np.ndarray) -> np.ndarray:
-        return runs[counts[np.searchsorted(values, runs)] <= few]
+    def unusual(grams: np.ndarray) -> np.ndarray:
+        return grams[counts[np.searchsorted(values, grams)] <= few]
 
     owners = defaultdict(list)
-    for name, runs in hashes.items():
-        own = unusual(runs)
-        for run in own[counts[np.searchsorted(values, own)] > 1].tolist():
-            owners[run].append(name)
+    for name, grams in hashes.items():
+        own = unusual(grams)
+        for gram in own[counts[np.searchsorted(values, own)] > 1].tolist():
+            owners[gram].append(name)
     shared = Counter(pair for names in owners.values() for pair in combinations(names, 2))
 
     for pair, count in takewhile(lambda item: item[1] >= MIN_SHARED, shared.most_common()):
         both = unusual(np.intersect1d(hashes[pair[0]], hashes[pair[1]]))
         places = [
-            {one: runs for one, runs in code[name].items() if np.isin(runs, both).any()} for name in pair
+            {one: grams for one, grams in code[who].items() if np.isin(grams, both).any()} for who in pair
         ]
-        share = count / min(sum(len(unusual(runs)) for runs in own.values()) for own in places)
+        share = count / min(sum(len(unusual(grams)) for grams in own.values()) for own in places)
         if share >= MIN_SHARE:
             evidence = f"They share {share:.0%} of what is unusual in {', '.join(places[0])}."
             yield Lead(pair, SAME_CODE, evidence)

@@ -29,7 +29,7 @@ RIGHT = own()
 
 
 def leads(*work):
-    """Of a class that also has ten students with the commonest answer, and two with the release."""
+    """The leads in a class that also has ten students with the commonest answer, and two with the release."""
     usual = [(RIGHT, None)] * 10 + [(ASSIGNMENT.release.cells, None)] * 2
     traits = {
         str(number): traits_of(
@@ -37,7 +37,7 @@ def leads(*work):
         )
         for number, (cells, run) in enumerate([*work, *usual])
     }
-    return [(lead.kind, *lead.names) for lead in leads_among(traits, ORIGINALS.solution_runs)]
+    return [(lead.kind, *lead.names) for lead in leads_among(traits, ORIGINALS.solution_ngrams)]
 
 
 def test_different_right_answers_and_shared_mistakes_are_no_lead():
