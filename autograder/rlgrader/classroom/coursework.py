@@ -1,4 +1,4 @@
-"""One assignment's records, with everything that people have decided about them, wherever they wrote it."""
+"""One assignment's records, with the marks, overrides and extensions from the tables and from nbgrader."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,11 +29,10 @@ class Coursework:
     assignment: str
     records: Sequence[Record]
     rules: Rules
-    tables: Path | None = None  # The folder that holds them.
-    database: str = ""  # The address of nbgrader's.
-    due: datetime | None = None  # It counts if the policy has none.
-    # Rows for students who have not handed in, as the tables are read.
-    strays: list[str] = field(default_factory=list)
+    tables: Path | None = None  # The folder with the marks, overrides and extensions.
+    database: str = ""  # The URL of nbgrader's database.
+    due: datetime | None = None  # Used if the rules give no due date.
+    strays: list[str] = field(default_factory=list)  # Collects the rows for students with no submission.
 
     @classmethod
     def stored_in(cls, store: Store, graded: Class, rules: Rules) -> "Coursework":
@@ -60,12 +59,8 @@ class Coursework:
         due = self.rules.due.get(self.assignment) or self.due or self.entered.due
         early = (one.source for one in extensions if due and one.due and one.due < due)
         refuse([f"{source}: its due date is before the class's." for source in early])
-        return Deadline(
-            self.assignment,
-            due,
-            [record.entry for record in self.records],
-            self.roster.sort([*extensions, *self.entered.extensions], self.strays),
-        )
+        by_student = self.roster.by_student([*extensions, *self.entered.extensions], self.strays)
+        return Deadline(self.assignment, due, [record.entry for record in self.records], by_student)
 
     def decisions(self, questions: Mapping[str, float]) -> Decisions:
         exercises = {one.name: one.max_score for record in self.records for one in record.exercises}
@@ -73,12 +68,12 @@ class Coursework:
         marks = [mark for path in files for mark in read_marks(path, questions)]
         unknown: list[str] = []
         rows = read_overrides(self.tables, {**exercises, **questions}) if self.tables else []
-        overrides = self.roster.sort(rows, unknown)
-        # A mistyped id would leave the student who was meant with the grade that was to be changed.
+        overrides = self.roster.by_student(rows, unknown)
+        # A mistyped id is an error: otherwise the intended student would silently keep the old grade.
         refuse([f"{row}: no such student has been graded here. Use the id in grades.csv." for row in unknown])
         times = {key: record.entry.submitted_at for record in self.records for key in record.entry.keys}
         marks += self.entered.marks_for(times)
-        return Decisions(self.roster.sort(marks, self.strays), overrides, self.entered.penalties)
+        return Decisions(self.roster.by_student(marks, self.strays), overrides, self.entered.penalties)
 
     def results(
         self, questions: Mapping[str, float], others: Callable[[], Sequence["Coursework"]]
@@ -87,9 +82,7 @@ class Coursework:
         lateness = lateness_by_student(self.deadline, self.rules, lambda: [one.deadline for one in others()])
         decisions, rule = self.decisions(questions), self.rules.late
         return [
-            Result(
-                student, record, finalise(student, record, questions, decisions, lateness[student.key], rule)
-            )
+            Result(one, record, finalise(one, record, questions, decisions, lateness[one.key], rule))
             for record in self.records
-            for student in record.entry.students
+            for one in record.entry.students
         ]

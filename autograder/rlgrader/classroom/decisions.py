@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
@@ -20,6 +20,7 @@ OVERRIDE_COLUMNS = ("student", "item", "points", "reason")
 EXTENSION_COLUMNS = ("student", "days", "due", "handed_in", "reason")
 TOTAL, BONUS = "total", "bonus"  # Items that are neither an exercise nor a question.
 STRAY_COMMA = "put quotes around a cell that holds a comma"
+SYSTEM_FILES = ("Thumbs.db", "desktop.ini")
 MAX_DAYS = 1000
 MAX_NAMED = 20  # Bad rows in one message.
 
@@ -34,12 +35,12 @@ class Decision:
     item: str
     points: float | None  # None for a comment alone.
     comment: str
-    source: str  # Where it stands, in words.
-    answer: str = ""  # The digest of the text that it was given for. Empty for whatever was handed in.
+    source: str  # The table and row, for messages.
+    answer: str = ""  # The digest of the answer that was marked. If empty, it applies to any answer.
     row: int = 0  # In its table.
 
     def is_for(self, answers: Mapping[str, str]) -> bool:
-        """Whether it is about the text that has been handed in now."""
+        """Whether this applies to the answer that is handed in now."""
         return self.answer in ("", answers.get(self.item, self.answer))
 
 
@@ -55,7 +56,7 @@ class Extension:
 
 @dataclass(frozen=True)
 class Decisions:
-    """By the key of the student."""
+    """Each field is keyed by `Student.key`."""
 
     marks: dict[str, list[Decision]] = field(default_factory=dict)
     overrides: dict[str, list[Decision]] = field(default_factory=dict)
@@ -66,7 +67,7 @@ Decided = TypeVar("Decided", Decision, Extension)
 
 
 class Roster:
-    """Finds the student whom a table means: by an id, or by the entry's name where the download has no ids."""
+    """Finds the student that a table's row refers to: by id, or by name if the download has no ids."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.exact = {key for entry in entries for key in entry.keys}
@@ -85,7 +86,7 @@ class Roster:
             raise CourseError(printable(f"{source}: {cell!r} could be {' or '.join(sorted(found))}."))
         return next(iter(found), None)
 
-    def sort(self, rows: Iterable[Decided], strays: list[str]) -> dict[str, list[Decided]]:
+    def by_student(self, rows: Iterable[Decided], strays: list[str]) -> dict[str, list[Decided]]:
         by_key = defaultdict(list)
         for row in rows:
             if (key := self.key_of(row.student, row.source)) is None:
@@ -103,39 +104,34 @@ def start_tables(folder: Path) -> None:
 
 
 def marks_files(folder: Path) -> list[Path]:
-    """Anything else there is refused, since marks in it would silently not count. Spreadsheets leave lock files."""
-    paths = sorted(
-        path for path in (folder / MARKS).glob("[!.~]*") if path.name not in ("Thumbs.db", "desktop.ini")
-    )
-    for path in (path for path in paths if path.suffix.lower() not in (".csv", ".tsv", ".txt")):
-        raise CourseError(
-            f'{path} is not a table that can be read: save it as "CSV UTF-8", and move this one.'
-        )
+    """Other kinds of file are refused, since their marks would silently not count. Lock files are ignored."""
+    paths = sorted(path for path in (folder / MARKS).glob("[!.~]*") if path.name not in SYSTEM_FILES)
+    for path in paths:
+        if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+            raise CourseError(
+                f'{path} is not a table that can be read: save it as "CSV UTF-8", and move this one.'
+            )
     return paths
 
 
 def rows_naming(folder: Path, students: Collection[str]) -> list[str]:
-    """The places, in any table, of the rows for these students."""
+    """The table and row number of every row for these students."""
 
     def place(cells: dict[str, str], source: str, row: int) -> str:
         return source if plain_id(cells["student"]) in students else ""
 
     paths = [folder / OVERRIDES, folder / EXTENSIONS, *marks_files(folder)] if students else []
-    return [
-        source for path in paths for source in read_rows(path, path.name, (), ("student",), place) if source
-    ]
+    return [one for path in paths for one in read_rows(path, path.name, (), ("student",), place) if one]
 
 
 def read_marks(path: Path, questions: Mapping[str, float]) -> list[Decision]:
     def mark(cells: dict[str, str], source: str, row: int) -> Decision:
-        name = item_in(cells["question"], questions)
-        if not re.fullmatch(r"(x\w+)?", cells["answer"], re.IGNORECASE):
+        name, answer = item_in(cells["question"], questions), cells["answer"]
+        if not re.fullmatch(r"(x\w+)?", answer, re.IGNORECASE):
             raise ValueError(f"`answer` is for `rlgrader mark` to fill in: {STRAY_COMMA}")
         # A question that has lost its points keeps its marks, in case it gets them back.
         points = points_in(cells["points"], questions[name] or None) if cells["points"] else None
-        return Decision(
-            cells["student"], name, points, cells["comment"], source, cells["answer"].lower(), row
-        )
+        return Decision(cells["student"], name, points, cells["comment"], source, answer.lower(), row)
 
     return read_rows(path, f"{MARKS}/{path.name}", MARK_COLUMNS, MARK_COLUMNS[:3], mark)
 
@@ -148,9 +144,8 @@ def read_overrides(folder: Path, items: Mapping[str, float]) -> list[Decision]:
         name = item_in(cells["item"], limits)
         if not cells["reason"]:
             raise ValueError("it needs a reason, which the student will read")
-        return Decision(
-            cells["student"], name, points_in(cells["points"], limits[name]), cells["reason"], source
-        )
+        points = points_in(cells["points"], limits[name])
+        return Decision(cells["student"], name, points, cells["reason"], source)
 
     return read_rows(folder / OVERRIDES, OVERRIDES, OVERRIDE_COLUMNS, OVERRIDE_COLUMNS, override)
 
@@ -160,9 +155,7 @@ def read_extensions(folder: Path, zone: tzinfo) -> list[Extension]:
         days = number_in(cells["days"])
         if cells["days"] and (days is None or not 0 <= days <= MAX_DAYS):
             raise ValueError(f"{cells['days']!r} is not a number of days, such as 2 or 0.5")
-        due, handed_in = (
-            time_in(cells[name], zone) if cells[name] else None for name in ("due", "handed_in")
-        )
+        due, handed_in = time_in(cells["due"], zone), time_in(cells["handed_in"], zone)
         if days is not None and due:
             raise ValueError("it has both days and a new due date: keep one")
         if days is None and not (due or handed_in):
@@ -175,7 +168,7 @@ def read_extensions(folder: Path, zone: tzinfo) -> list[Extension]:
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
     expected = f"a table with the columns {', '.join(required)}"
-    return Table.with_columns(path, [[title] for title in required], expected)[0]
+    return Table.with_columns(path, [(title,) for title in required], expected)[0]
 
 
 def read_rows(
@@ -185,7 +178,7 @@ def read_rows(
     required: Sequence[str],
     parse: Callable[[dict[str, str], str, int], Parsed],
 ) -> list[Parsed]:
-    """`parse` is given a row's cells and its place, and raises a ValueError for a bad one. All of those are named."""
+    """`parse(cells, source, number)` raises a ValueError for a bad row. All bad rows are reported together."""
     if not path.exists():
         return []
     table = read_table(path, required)
@@ -193,44 +186,39 @@ def read_rows(
     for column in (column for column in columns if titles.count(column) > 1):
         raise CourseError(f"{name} has two columns called {column}: rename one.")
     parsed, problems = [], []
-    for number, row in zip(table.numbers, table.rows, strict=True):
+    for number, row in table.numbered.items():
         if row == table.header:  # Tables that were pasted together repeat it.
             continue
-        cells = dict.fromkeys(columns, "") | dict(
-            zip(titles, (from_text(one).strip() for one in row), strict=False)
-        )
+        filled = {title: from_text(cell).strip() for title, cell in zip(titles, row, strict=False)}
+        source = f"{name}, row {number}"
         try:
-            for reason in problems_in(table, titles, row):
-                raise ValueError(reason)
-            parsed.append(parse(cells, f"{name}, row {number}", number))
+            check_row(table, titles, row)
+            parsed.append(parse(dict.fromkeys(columns, "") | filled, source, number))
         except ValueError as problem:
-            problems.append(printable(f"{name}, row {number}: {problem}."))
+            problems.append(printable(f"{source}: {problem}."))
     refuse(problems)
     return parsed
 
 
-def problems_in(table: Table, titles: Sequence[str], row: Row) -> Iterator[str]:
+def check_row(table: Table, titles: Sequence[str], row: Row) -> None:
     if not row[titles.index("student")].strip():
-        yield "it names no student"
+        raise ValueError("it names no student")
     if table.overflows(row):
-        yield f"it has more cells than the header: {STRAY_COMMA}"
-    # `rlgrader mark` fills in `answer`, and always writes numbers with a point.
+        raise ValueError(f"it has more cells than the header: {STRAY_COMMA}")
+    # A typed decimal comma splits the points over two cells. `rlgrader mark`, which fills in `answer`, uses a point.
     is_typed = "answer" not in titles or not row[titles.index("answer")]
     for index, title in enumerate(titles[:-1] if is_typed and table.delimiter == "," else ()):
-        number, following = row[index : index + 2]
-        is_split = number.isdecimal() and following.isdecimal() and titles[index + 1] in ("comment", "reason")
+        left, right = row[index : index + 2]
+        is_split = left.isdecimal() and right.isdecimal() and titles[index + 1] in ("comment", "reason")
         if title == "points" and is_split:
-            yield f"{number},{following} may be one number or two cells: write it as {number}.{following}"
+            raise ValueError(f"{left},{right} may be one number or two cells: write it as {left}.{right}")
 
 
 def refuse(problems: Sequence[str]) -> None:
     if problems:
-        more = [f"And {len(problems) - MAX_NAMED} more."] * (len(problems) > MAX_NAMED)
-        lines = [
-            "No grade was changed. Correct these rows, and run this again:",
-            *problems[:MAX_NAMED],
-            *more,
-        ]
+        lines = ["No grade was changed. Correct these rows, and run this again:", *problems[:MAX_NAMED]]
+        if len(problems) > MAX_NAMED:
+            lines.append(f"And {len(problems) - MAX_NAMED} more.")
         raise CourseError("\n  ".join(lines))
 
 
@@ -243,9 +231,9 @@ def item_in(cell: str, items: Collection[str]) -> str:
     raise ValueError(f"there is no {cell!r}: choose from {', '.join(items)}")
 
 
-def time_in(cell: str, zone: tzinfo) -> datetime:
+def time_in(cell: str, zone: tzinfo) -> datetime | None:
     try:
-        return parse_time(cell, zone)
+        return parse_time(cell, zone) if cell else None
     except ValueError as problem:
         raise ValueError(f"{problem}, in a cell that is formatted as text") from None
 

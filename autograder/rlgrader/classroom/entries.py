@@ -15,38 +15,36 @@ System = Literal["folder", "Canvas", "Moodle", "Blackboard", "Brightspace", "Gra
 
 @dataclass(frozen=True)
 class Student:
-    name: str  # Unique in the class, once `with_unique_names` has been at it.
-    id: str = ""  # In the system that the download is from.
+    name: str  # `with_unique_names` makes it unique in the class.
+    id: str = ""  # The platform's id.
     email: str = ""
     page: str = ""  # The file name of their feedback.
 
     @property
     def key(self) -> str:
-        """What they are known by from one run to the next."""
+        """Identifies the student from one run to the next."""
         return self.id or self.email or self.name
 
     @property
     def ids(self) -> tuple[str, ...]:
-        """What a table or another system may know them by. In a plain folder that is the entry's name."""
+        """The ids that a table or a gradebook may use. In a plain folder, that is the file's name."""
         ids = tuple(filter(None, (self.id, self.email)))
         return ids or (without_suffix(self.name),)
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One submission, which is graded once however many students stand behind it."""
+    """One submission. A group's is graded once for all of its members."""
 
     students: tuple[Student, ...]
     parts: tuple[Part, ...]
     system: System = "folder"
     late: bool | None = None  # None if the download does not say.
-    submitted_at: datetime | None = None  # With no zone if the download names none: it is then the course's.
-    sequence: int = 0  # Of two submissions by one student, the later has the greater one.
-    extended_to: datetime | None = None  # By the platform.
-    in_worksheet: bool = False  # Whether Moodle's has been read for it.
-    listed_as: tuple[
-        Student, ...
-    ] = ()  # Whom the download names, where a group's members have taken their place.
+    submitted_at: datetime | None = None  # A time with no zone is in the course's zone.
+    sequence: int = 0  # Orders one student's submissions: later is greater.
+    extended_to: datetime | None = None  # An extension granted on the platform.
+    in_worksheet: bool = False  # Whether a Moodle worksheet has been read for this entry.
+    listed_as: tuple[Student, ...] = ()  # For a group: the names that the download had for it.
 
     @property
     def name(self) -> str:
@@ -65,23 +63,23 @@ def without_suffix(name: str) -> str:
 
 
 def printable(name: str) -> str:
-    """No control characters for a terminal to obey, and no bytes that are not text."""
+    """Replace control characters, which a terminal would obey, and undecodable bytes."""
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", name)
 
 
 def plain_id(id: str) -> str:
-    """An id as it is compared. Spreadsheets drop leading zeros and add decimals, and Brightspace puts a # first."""
+    """Normalise an id. Spreadsheets drop leading zeros and add decimals, and Brightspace puts a # first."""
     id = unicodedata.normalize("NFKC", id).strip().casefold().removeprefix("#")
     return str(int(number[1])) if (number := re.fullmatch(r"([0-9]{1,30})([.,]00?)?", id)) else id
 
 
 def words_of(name: str) -> list[str]:
-    """What survives of a name in a file's name, in whichever Unicode form it was written."""
+    """A name's words, without the case, punctuation and Unicode form that a file name may change."""
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
 
 
 def could_be_named(one: str, other: str) -> bool:
-    """Whether two names agree, but for their order and any words that only one has. It can only veto a match of ids."""
+    """Whether two names agree, apart from word order and extra words. Only used to veto a match of ids."""
     first, second = set(words_of(one)), set(words_of(other))
     return first <= second or second <= first or "".join(words_of(one)) == "".join(words_of(other))
 
@@ -89,7 +87,7 @@ def could_be_named(one: str, other: str) -> bool:
 def with_unique_names(entries: Iterable[Entry], earlier: Sequence[Student] = ()) -> list[Entry]:
     """Tell namesakes apart, and give everyone a file name that is safe on every system.
 
-    Those who were named in an `earlier` run keep their names and pages.
+    Students from an `earlier` run keep their names and pages.
     """
     ordered = sorted(entries, key=lambda entry: entry.name.casefold())
     namesakes = Counter(student.name for entry in ordered for student in entry.students)

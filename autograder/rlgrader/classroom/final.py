@@ -1,4 +1,4 @@
-"""The final grade: the automatic one, what people decided, lateness and the course's rules, as pure functions."""
+"""The final grade, as a pure function of scores, marks, overrides, lateness and the course's rules."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,15 +27,15 @@ class Item:
 
 @dataclass(frozen=True)
 class Final:
-    score: float | None  # None until nothing waits.
+    score: float | None  # None until everything is marked and settled.
     max_score: float
     items: dict[str, Item]  # The exercises, and then the questions.
     lateness: Lateness
     penalty: float
     why: tuple[str, ...]  # What the student is told of changes, lateness and waiting.
     problems: tuple[str, ...]  # What the staff must settle.
-    comments: tuple[str, ...] = ()  # On anything but an item.
-    is_overridden: bool = False  # Whether the table of overrides has a say in it.
+    comments: tuple[str, ...] = ()  # Comments on cells that are not among the items.
+    is_overridden: bool = False  # Whether any override applies to this student.
 
     @property
     def unmarked(self) -> float:
@@ -51,7 +51,7 @@ class Final:
 
 @dataclass(frozen=True)
 class Result:
-    """One student's line in every output."""
+    """All that the outputs show of one student."""
 
     student: Student
     record: Record
@@ -66,15 +66,14 @@ def finalise(
     lateness: Lateness,
     rule: LateRule,
 ) -> Final:
-    """A group shares what is decided about its work. A bonus or a new total is one student's."""
+    """Marks and overrides of an item apply to the whole group. A bonus or a new total applies to one student."""
     members = [member.key for member in record.entry.students]
     marks = [one for key in members for one in decisions.marks.get(key, ())]
     overrides = [one for key in members for one in decisions.overrides.get(key, ())]
     own = [*decisions.marks.get(student.key, ()), *decisions.overrides.get(student.key, ())]
 
-    items = {
-        one.name: Item(None if record.score is None else one.score, one.max_score) for one in record.exercises
-    }
+    is_fault = record.score is None
+    items = {one.name: Item(None if is_fault else one.score, one.max_score) for one in record.exercises}
     items |= {name: Item(None if points else 0.0, points) for name, points in questions.items()}
     for name, item in items.items():
         item = marked(name, item, [one for one in marks if one.item == name], record)
@@ -82,14 +81,12 @@ def finalise(
     bonuses = [one for one in own if one.item == BONUS]
     why = [item.change for item in items.values() if item.change]
     why += [f"A bonus of {shown(one.points or 0)}: {one.comment}" for one in bonuses]
-    problems = [item.problem for item in items.values() if item.problem]
-    problems += [lateness.unsettled] * bool(lateness.unsettled)
+    problems = list(filter(None, [*(item.problem for item in items.values()), lateness.unsettled]))
 
     max_score = sum(item.max_score for item in items.values())
     earned = sum(item.score or 0 for item in items.values()) + sum(one.points or 0 for one in bonuses)
-    penalty = min(
-        penalty_for(lateness, rule, max_score, decisions.penalties.get(student.key, 0)), max(earned, 0)
-    )
+    penalty = penalty_for(lateness, rule, max_score, decisions.penalties.get(student.key, 0))
+    penalty = min(penalty, max(earned, 0))
     why += about_lateness(lateness, penalty, rule, record)
     waiting = waiting_for(record, items, questions, problems)
 
@@ -101,18 +98,10 @@ def finalise(
         waiting, problems = [], []
         why.append(total.change)
     comments = tuple(f"{one.item}: {one.comment}" for one in marks if one.item not in (*items, BONUS))
-    why_or_not = tuple(dict.fromkeys([*why, *waiting]))
     is_overridden = any(one.item not in (TOTAL, BONUS) or one in own for one in overrides)
+    reasons, penalty = tuple(dict.fromkeys([*why, *waiting])), round(penalty, 2)
     return Final(
-        total.score,
-        max_score,
-        items,
-        lateness,
-        round(penalty, 2),
-        why_or_not,
-        tuple(problems),
-        comments,
-        is_overridden,
+        total.score, max_score, items, lateness, penalty, reasons, tuple(problems), comments, is_overridden
     )
 
 
@@ -126,16 +115,12 @@ def marked(name: str, item: Item, marks: Sequence[Decision], record: Record) -> 
         problem = f"{conflict(given)} Have one of them changed, or decide it in {OVERRIDES}."
         return replace(item, score=None, problem=problem)
     if given:
-        points = given[0].points
-        is_change = item.score not in (None, points)
-        change = (
-            change_of(f"`{name}`", item.score, points, item.comment or "Marked by hand.") if is_change else ""
-        )
+        points, reason = given[0].points, item.comment or "Marked by hand."
+        change = "" if item.score in (None, points) else change_of(f"`{name}`", item.score, points, reason)
         return replace(item, score=points, change=change)
     if outdated := [one.source for one in marks if one not in current and one.points is not None]:
-        return replace(
-            item, problem=f"`{name}` has changed since it was marked ({outdated[0]}): mark it again."
-        )
+        problem = f"`{name}` has changed since it was marked ({outdated[0]}): mark it again."
+        return replace(item, problem=problem)
     return item
 
 
@@ -145,9 +130,8 @@ def overridden(name: str, item: Item, overrides: Sequence[Decision]) -> Item:
     if len({one.points for one in overrides}) > 1:
         return replace(item, score=None, problem=f"{conflict(overrides)} Delete all but one.")
     points, label = overrides[0].points, name if overrides[0].item == TOTAL else f"`{name}`"
-    return replace(
-        item, score=points, change=change_of(label, item.score, points, comments_of(overrides)), problem=""
-    )
+    change = change_of(label, item.score, points, comments_of(overrides))
+    return replace(item, score=points, change=change, problem="")
 
 
 def comments_of(decisions: Sequence[Decision]) -> str:
@@ -164,9 +148,9 @@ def change_of(label: str, before: float | None, after: float | None, reason: str
     return f"{label} was {how} to {shown(after or 0)}: {reason}"
 
 
-def penalty_for(lateness: Lateness, rule: LateRule, max_score: float, nbgraders: float) -> float:
+def penalty_for(lateness: Lateness, rule: LateRule, max_score: float, nbgrader_penalty: float) -> float:
     if not rule.percent_per_day:
-        return 0.0 if lateness.late is False else nbgraders
+        return 0.0 if lateness.late is False else nbgrader_penalty
     charged = 0 if lateness.unsettled else (lateness.days or 0) - lateness.free_days
     return max_score * rule.percent_per_day / 100 * charged
 
@@ -191,7 +175,7 @@ def about_lateness(lateness: Lateness, penalty: float, rule: LateRule, record: R
 def waiting_for(
     record: Record, items: Mapping[str, Item], questions: Mapping[str, float], problems: Sequence[str]
 ) -> list[str]:
-    """Work that the grader could not read has a grade only once a person has given points for its code."""
+    """Why there is no final grade yet. Ungraded work gets one only once a person has given points for its code."""
     code = [items[one.name] for one in record.exercises]
     if record.status == "grader fault" and any(item.score is None for item in code):
         return ["The grader failed, which is not the student's fault."]

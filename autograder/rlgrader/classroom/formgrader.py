@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
+from typing import Any
 
 from rlcourse.errors import CourseError
 from rlgrader.classroom.decisions import BONUS, Decision, Extension
@@ -10,7 +11,7 @@ from rlgrader.classroom.decisions import BONUS, Decision, Extension
 SOURCE = "Formgrader"
 # `nbgrader autograde` leaves this comment. A flag alone does not tell, since nbgrader sets flags for other reasons.
 CHANGED = "This answer has changed since it was marked."
-OTHER_WORDS = "x"  # A digest that no answer has.
+OUTDATED_DIGEST = "x"  # Matches no answer, so a mark that has it is outdated.
 SUBMISSIONS = """
     submitted_notebook AS notebook
     JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
@@ -41,18 +42,16 @@ class FormgraderEntries:
     handed_in: dict[str, datetime] = field(default_factory=dict)
 
     def marks_for(self, times: Mapping[str, datetime | None]) -> list[Decision]:
-        """For work that was handed in at these times. Formgrader has not seen any that is newer than its own."""
+        """The marks, given each student's time of submission. Those for an older submission are outdated."""
         newer = {id for id, seen in self.handed_in.items() if (times.get(id) or seen) > seen}
-        return [replace(one, answer=OTHER_WORDS) if one.student in newer else one for one in self.marks]
+        return [replace(one, answer=OUTDATED_DIGEST) if one.student in newer else one for one in self.marks]
 
 
 def read_formgrader(url: str, assignment: str) -> FormgraderEntries:
     import sqlalchemy as sql
 
-    times_query = sql.text(TIMES).columns(
-        timestamp=sql.DateTime, duedate=sql.DateTime, extension=sql.Interval
-    )
-    queries = sql.text(GRADES), sql.text(COMMENTS), times_query
+    types: dict[str, Any] = {"timestamp": sql.DateTime, "duedate": sql.DateTime, "extension": sql.Interval}
+    queries = sql.text(GRADES), sql.text(COMMENTS), sql.text(TIMES).columns(**types)
     try:
         with sql.create_engine(url, poolclass=sql.NullPool).connect() as database:
             grades, comments, times = (database.execute(one, {"name": assignment}).all() for one in queries)
@@ -66,10 +65,9 @@ def read_formgrader(url: str, assignment: str) -> FormgraderEntries:
     changed = {(student, cell) for student, cell, _, automatic in comments if automatic == CHANGED}
     for student, cell, points, extra, is_flagged in grades:
         if points is not None:
-            answer = OTHER_WORDS if is_flagged and (student, cell) in changed else ""
-            entered.marks.append(
-                Decision(student, cell, points, said.pop((student, cell), ""), SOURCE, answer)
-            )
+            answer = OUTDATED_DIGEST if is_flagged and (student, cell) in changed else ""
+            comment = said.pop((student, cell), "")
+            entered.marks.append(Decision(student, cell, points, comment, SOURCE, answer))
         if extra:
             entered.marks.append(Decision(student, BONUS, extra, f"Extra credit for {cell}.", SOURCE))
     entered.marks += [Decision(student, cell, None, text, SOURCE) for (student, cell), text in said.items()]

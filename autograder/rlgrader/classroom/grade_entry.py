@@ -1,4 +1,4 @@
-"""All that is done for one entry. It runs in a worker, which only reads: the parent does the writing."""
+"""Grading one entry. This runs in a worker, which only reads files: the parent writes them."""
 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -28,8 +28,8 @@ class Graded:
     answers: dict[str, str] = field(default_factory=dict)
     work: WorkFile | None = None
     plots: dict[str, bytes] = field(default_factory=dict)
-    place: Path | None = None  # In the cache. A fault has none, so it is tried again.
-    other_assignment: str = ""  # If the notebook is another's.
+    place: Path | None = None  # The grade's path in the cache. A fault is not cached, so it is tried again.
+    other_assignment: str = ""  # Set if the notebook belongs to a different assignment.
 
 
 @contextmanager
@@ -48,8 +48,7 @@ def grade_entry(grader: Grader, cache: Cache, originals: Originals, entry: Entry
         except GraderFault:
             raise
         except CourseError as problem:
-            refused = grader.nothing_earned(entry.name, "not gradable", str(problem))
-            return Graded(refused)
+            return Graded(grader.nothing_earned(entry.name, "not gradable", str(problem)))
         path = cache.path_for(submission)
         grade = read_grade(path) or grader.grade(entry.name, submission)
         work, plots = work_of(submission, assignment)

@@ -4,21 +4,18 @@ from collections.abc import Mapping, Sequence
 from datetime import timezone
 from typing import Any
 
-from rlgrader.classroom.final import Item, Result
+from rlgrader.classroom.final import Result
 from rlgrader.classroom.lateness import term_id
 from rlgrader.classroom.tables import as_text, csv_bytes, shown
 
 FORMAT = 2
-
-
-def written_items(result: Result) -> dict[str, Item]:
-    code = {one.name for one in result.record.exercises}
-    return {name: item for name, item in result.final.items.items() if name not in code}
+NOT_FINAL = "not final"
 
 
 def grade_json(assignment: str, result: Result) -> dict[str, Any]:
     student, record, final, lateness = result.student, result.record, result.final, result.final.lateness
-    written = written_items(result)
+    code = {one.name for one in record.exercises}
+    written = {name: item for name, item in final.items.items() if name not in code}
     return {
         "format": FORMAT,
         "assignment": assignment,
@@ -61,44 +58,25 @@ def grade_json(assignment: str, result: Result) -> dict[str, Any]:
 
 
 def cell(points: float | None) -> str:
-    """Whatever has no score is empty, which no average counts as a zero."""
+    """No score is an empty cell, so that a spreadsheet's average does not count it as zero."""
     return "" if points is None else shown(points)
 
 
 def grade_table(results: Sequence[Result]) -> bytes:
-    items = list(
-        dict.fromkeys(name for one in results for name, item in one.final.items.items() if item.max_score)
-    )
-    first = [
-        "student",
-        "id",
-        "status",
-        "final_score",
-        "final_max_score",
-        "score",
-        "max_score",
-        "late",
-        "penalty",
-    ]
-    rows = [[*first, *items, "why", "notes"]]
+    names = (name for one in results for name, item in one.final.items.items() if item.max_score)
+    items = list(dict.fromkeys(names))
+    total_titles = ["final_score", "final_max_score", "score", "max_score"]
+    rows = [["student", "id", "status", *total_titles, "late", "penalty", *items, "why", "notes"]]
     for result in results:
         student, record, final = result.student, result.record, result.final
         is_graded = record.status == "graded"
-        scores = {
-            name: item.score for name, item in final.items.items() if is_graded or final.score is not None
-        }
-        rows.append(
-            [
-                *(as_text(student.name), as_text(student.id or student.email), record.status),
-                *map(
-                    cell,
-                    (final.score, final.max_score, record.score if is_graded else None, record.max_score),
-                ),
-                {True: "yes", False: "no", None: ""}[final.lateness.late],
-                *map(cell, (final.penalty, *map(scores.get, items))),
-                *(as_text(" ".join(texts)) for texts in ((*final.why, *final.problems), record.notes)),
-            ]
-        )
+        who = map(as_text, (student.name, student.id or student.email))
+        totals = (final.score, final.max_score, record.score if is_graded else None, record.max_score)
+        late = {True: "yes", False: "no", None: ""}[final.lateness.late]
+        known = final.items if is_graded or final.score is not None else {}
+        points = [cell(known[name].score) if name in known else "" for name in items]
+        why, notes = as_text(" ".join([*final.why, *final.problems])), as_text(" ".join(record.notes))
+        rows.append([*who, record.status, *map(cell, totals), late, cell(final.penalty), *points, why, notes])
     return csv_bytes(rows)
 
 
@@ -114,18 +92,11 @@ def term_table(assignments: Mapping[str, Sequence[Result]]) -> bytes:
     rows = []
     for own in students.values():
         student, finals = list(own.values())[-1].student, {name: one.final for name, one in own.items()}
-        scores = {
-            name: "not final" if one.score is None else shown(one.score) for name, one in finals.items()
-        }
-        total = (
-            "not final"
-            if "not final" in scores.values()
-            else shown(sum(one.score or 0 for one in finals.values()))
-        )
-        free_days = sum(one.lateness.free_days for one in finals.values())
+        grades = {name: NOT_FINAL if one.score is None else shown(one.score) for name, one in finals.items()}
+        earned = sum(one.score or 0 for one in finals.values())
+        total = NOT_FINAL if NOT_FINAL in grades.values() else shown(earned)
+        free_days = str(sum(one.lateness.free_days for one in finals.values()))
         who = map(as_text, (student.name, student.id, student.email))
-        rows.append(
-            [*who, *(scores.get(name, "") for name in assignments), total, shown(most), str(free_days)]
-        )
+        rows.append([*who, *(grades.get(name, "") for name in assignments), total, shown(most), free_days])
     header = ["student", "id", "email", *assignments, "total", "max_total", "free_days_used"]
     return csv_bytes([header, *sorted(rows)])

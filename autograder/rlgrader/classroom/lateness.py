@@ -10,21 +10,23 @@ from rlgrader.classroom.decisions import EXTENSIONS, Extension
 from rlgrader.classroom.entries import Entry, Student, plain_id
 from rlgrader.course.rules import Rules
 
+NO_TERM_ID = "nothing links this student to other weeks, as an address in the worksheet does"
+
 
 @dataclass(frozen=True)
 class Lateness:
-    late: bool | None = None  # None if nothing says.
+    late: bool | None = None  # None if unknown.
     days: int | None = None  # None if the time is not known.
-    free_days: int = 0  # Of those.
+    free_days: int = 0  # How many of the late days are free.
     handed_in: datetime | None = None
     extended_to: datetime | None = None
     reason: str = ""  # For the extension.
-    unsettled: str = ""  # What keeps the penalty from being worked out.
+    unsettled: str = ""  # Why the penalty cannot be worked out, if it cannot.
 
 
 @dataclass(frozen=True)
 class Deadline:
-    """One assignment's, with all that was handed in for it."""
+    """One assignment's due date, with its submissions and extensions."""
 
     assignment: str
     due: datetime | None
@@ -36,7 +38,7 @@ def lateness_of(entry: Entry, deadline: Deadline, rules: Rules) -> Lateness:
     """A group hands in together, so it has the longest extension of any member."""
 
     def local(time: datetime) -> datetime:
-        """Days are counted on the clock, so that one in which summer time ends is still one day."""
+        """Days are counted in local clock time, so the day on which summer time ends is still one day."""
         return time.replace(tzinfo=time.tzinfo or rules.zone).astimezone(rules.zone)
 
     rows = [one for student in entry.students for one in deadline.extensions.get(student.key, ())]
@@ -55,30 +57,27 @@ def lateness_of(entry: Entry, deadline: Deadline, rules: Rules) -> Lateness:
         lateness = replace(lateness, late=is_late, days=math.ceil(over / timedelta(1)) if is_late else 0)
     if not rules.late.percent_per_day:
         return lateness
+    unsettled = ""
     if len(times) > 1:
-        return replace(lateness, unsettled=f"{EXTENSIONS} has two times of handing in.")
-    if due and not handed_in and entry.system == "Moodle" and not entry.in_worksheet:
-        return replace(
-            lateness, unsettled="Moodle's download has no times: pass its worksheet as --gradebook."
-        )
-    # Canvas gives no times, and has a late policy of its own, which must not be added to.
-    if due and lateness.late and lateness.days is None and entry.system != "Canvas":
-        return replace(
-            lateness, unsettled=f"It is late, but the download has no time: enter it in {EXTENSIONS}."
-        )
-    return lateness
+        unsettled = f"{EXTENSIONS} has two times of handing in."
+    elif due and not handed_in and entry.system == "Moodle" and not entry.in_worksheet:
+        unsettled = "Moodle's download has no times: pass its worksheet as --gradebook."
+    # Canvas gives no times and applies its own late penalty, so ours must not be added.
+    elif due and lateness.late and lateness.days is None and entry.system != "Canvas":
+        unsettled = f"It is late, but the download has no time: enter it in {EXTENSIONS}."
+    return replace(lateness, unsettled=unsettled)
 
 
 def term_id(student: Student, entry: Entry) -> str:
-    """What a student is known by in every assignment, if anything. Moodle numbers them anew each time."""
-    is_passing = entry.system == "Moodle" or student.id.startswith("anon_")
-    return plain_id(student.email if is_passing else student.ids[0])
+    """An id that is the same in every assignment, or "". Moodle's and anonymous ids change each time."""
+    is_temporary = entry.system == "Moodle" or student.id.startswith("anon_")
+    return plain_id(student.email if is_temporary else student.ids[0])
 
 
 def lateness_by_student(
     deadline: Deadline, rules: Rules, others: Callable[[], Sequence[Deadline]]
 ) -> dict[str, Lateness]:
-    """By key. Free days are spent in the order of the due dates, so the `others` are asked for if anyone needs one."""
+    """By student key. Free days are spent in order of due date, so `others` is called if anyone is late."""
     own = {
         student: (term_id(student, entry), lateness)
         for entry in deadline.entries
@@ -92,12 +91,9 @@ def lateness_by_student(
     earlier = [one for one in others() if one.due and (one.due, one.assignment) < place]
     expected = {name for name, due in rules.due.items() if (due, name) < place}
     counts = Counter(one.assignment for one in earlier)
-    obstacles = [
-        f"{name} was due earlier, and is not graded beside this" for name in sorted(expected - set(counts))
-    ]
-    obstacles += [
-        f"{name} is graded in two folders beside this" for name, count in counts.items() if count > 1
-    ]
+    missing, twice = sorted(expected - set(counts)), [name for name in counts if counts[name] > 1]
+    obstacles = [f"{name} was due earlier, and is not graded beside this" for name in missing]
+    obstacles += [f"{name} is graded in two folders beside this" for name in twice]
     spent, unsettled = Counter[str](), {}
     for one in earlier:
         for entry in one.entries:
@@ -110,10 +106,8 @@ def lateness_by_student(
     def with_free_days(id: str, lateness: Lateness) -> Lateness:
         if not lateness.days:
             return lateness
-        unknown = ["nothing links this student to other weeks, as an address in the worksheet does"] * (
-            not id
-        )
-        for cause in (*obstacles, *unknown, *filter(None, [unsettled.get(id), unsettled.get("")])):
+        causes = [*obstacles, None if id else NO_TERM_ID, unsettled.get(id), unsettled.get("")]
+        if cause := next(filter(None, causes), None):
             return replace(lateness, unsettled=f"Free days cannot be counted: {cause}.")
         return replace(lateness, free_days=min(lateness.days, max(rules.late.free_days - spent[id], 0)))
 

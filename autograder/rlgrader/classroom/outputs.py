@@ -1,4 +1,4 @@
-"""The files that people take from an assignment's folder. Each appears whole, and no grade is ever lost."""
+"""Writing an assignment's output files. Each is written atomically, and replaced grades are kept in the history."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -38,14 +38,13 @@ class Outputs:
     folder: Path
 
     def prepare(self, inputs: Sequence[Path]) -> None:
+        """Refuse to overwrite an input or someone else's report, and create the folder."""
+        ours = (GRADES, TABLE, GRADEBOOK, REPORT, SUGGESTED_IDS, FEEDBACK, CACHE, GRADED)
         for given in inputs:
-            ours = (GRADES, TABLE, GRADEBOOK, REPORT, SUGGESTED_IDS, FEEDBACK, CACHE, GRADED)
             if any(given.resolve().is_relative_to(self.folder.resolve() / name) for name in ours):
                 raise CourseError(f"This run would write over {given}: move it, or give another --out.")
-        if (self.folder / REPORT).exists() and not is_ours(self.folder / REPORT):
-            raise CourseError(
-                f"This run would write over {self.folder / REPORT}: move it, or give another --out."
-            )
+        if (report := self.folder / REPORT).exists() and not is_ours(report):
+            raise CourseError(f"This run would write over {report}: move it, or give another --out.")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for partial in self.folder.rglob(".*.partial"):  # From a run that was killed as it wrote.
             writer = partial.suffixes[-2][1:] if len(partial.suffixes) > 1 else ""
@@ -56,9 +55,8 @@ class Outputs:
     def previous(self) -> dict[str, dict[str, Any]]:
         """The last finished run's `grades.json`, by student."""
         try:
-            return {
-                row["id"] or row["student"]: row for row in json.loads((self.folder / GRADES).read_bytes())
-            }
+            rows = json.loads((self.folder / GRADES).read_bytes())
+            return {row["id"] or row["student"]: row for row in rows}
         except (FileNotFoundError, ValueError, LookupError, TypeError):  # A damaged one goes to the history.
             return {}
 
@@ -68,19 +66,18 @@ class Outputs:
         for new in (grade_json(assignment, result) for result in results) if before else ():
             old = before.pop(new["id"] or new["student"], None)
             if old is None:
-                changes.append(Change(new["student"], "not there", standing(new)))
+                changes.append(Change(new["student"], "not there", grade_label(new)))
                 continue
             scores = {one["name"]: one["score"] for one in old["exercises"]}
             moved = tuple(one["name"] for one in new["exercises"] if one["score"] != scores.get(one["name"]))
-            if moved or standing(old) != standing(new):
-                compared = old["status"] == new["status"]
-                changes.append(Change(new["student"], standing(old), standing(new), moved * compared))
-        return changes + [
-            Change(printable(old["student"]), standing(old), "not there") for old in before.values()
-        ]
+            if moved or grade_label(old) != grade_label(new):
+                exercises = moved if old["status"] == new["status"] else ()
+                changes.append(Change(new["student"], grade_label(old), grade_label(new), exercises))
+        gone = [Change(printable(old["student"]), grade_label(old), "not there") for old in before.values()]
+        return changes + gone
 
     def has_fuller_page(self, result: Result, changes: Sequence[Change]) -> bool:
-        """A record that was made from a `grades.json` lacks the student's work. Their page has it, and still holds."""
+        """Whether to keep the page: a record from an old `grades.json` lacks the work that the page shows."""
         if result.record.fingerprint or not (self.folder / FEEDBACK / result.student.page).exists():
             return False
         return all(change.student != result.student.name for change in changes)
@@ -93,22 +90,24 @@ class Outputs:
         report: str,
         update: GradebookUpdate | None,
     ) -> Path | None:
-        """Returns where the files that this replaces were put, since an instructor may have marked in them."""
+        """Return the folder that replaced files were saved in, if any. An instructor may have typed marks in them."""
         irreplaceable = {one.student.page for one in results if not one.record.fingerprint}
+        grades = json.dumps([grade_json(assignment, one) for one in results])
         contents: dict[str, bytes | None] = {
             **{f"{FEEDBACK}/{name}": page.encode(errors="replace") for name, page in pages.items()},
             REPORT: report.encode(errors="replace"),
             SUGGESTED_IDS: update.suggested_ids if update else None,
             GRADEBOOK: update.content if update else None,
             TABLE: grade_table(results),
-            # It comes last, so a run that is killed before it still lists its changes when it is repeated.
-            GRADES: msgspec.json.format(
-                json.dumps([grade_json(assignment, one) for one in results]), indent=1
-            ).encode(),
+            # Written last, so that repeating a run that was killed still lists its changes.
+            GRADES: msgspec.json.format(grades, indent=1).encode(),
         }
         old = {name: (self.folder / name).read_bytes() for name in contents if (self.folder / name).exists()}
         if update is None and all(old.get(name) == contents[name] for name in (TABLE, GRADES)):
-            del contents[GRADEBOOK], contents[SUGGESTED_IDS]  # An earlier run's still hold.
+            del (
+                contents[GRADEBOOK],
+                contents[SUGGESTED_IDS],
+            )  # No grade changed, so the old ones are still valid.
         changed = {name: content for name, content in contents.items() if content != old.get(name)}
 
         history = next(path for n in count(1) if not (path := self.folder / HISTORY / str(n)).exists())
@@ -131,12 +130,10 @@ def is_ours(page: Path) -> bool:
     return SIGNATURE.encode() in page.read_bytes()
 
 
-def standing(grade: dict[str, Any]) -> str:
-    """Format 1 has no final score: its score was final if no written points waited."""
-    is_final = grade["status"] == "graded" and not grade["manual_points"]
-    final = grade.get("final_score", grade["score"] if is_final else None)
+def grade_label(grade: dict[str, Any]) -> str:
+    """A grade in a few words. Format 1 has no final score: its score was final unless marks were awaited."""
+    is_graded = grade["status"] == "graded"
+    final = grade.get("final_score", grade["score"] if is_graded and not grade["manual_points"] else None)
     if final is not None:
         return shown(final)
-    return (
-        f"not final ({shown(grade['score'])} automatic)" if grade["status"] == "graded" else grade["status"]
-    )
+    return f"not final ({shown(grade['score'])} automatic)" if is_graded else grade["status"]

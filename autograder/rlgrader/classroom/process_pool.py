@@ -1,7 +1,7 @@
-"""Working through jobs on all cores, with a tool that each process opens once.
+"""A process pool whose workers each open a tool (a context manager that yields a function) once.
 
 The standard pools do not fit: they close no tool, outlive a parent that is killed, and fail every job when
-one process dies. Here a worker holds nothing but its own pipe, and leaves when that closes.
+one process dies. Here a worker holds only its own pipe, and exits when that closes.
 """
 
 import multiprocessing
@@ -16,15 +16,14 @@ from rlcourse.errors import CourseError, GraderFault
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
+OpenTool = Callable[[], AbstractContextManager[Callable[[Job], Done]]]
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def in_parallel(
-    open_tool: Callable[[], AbstractContextManager[Callable[[Job], Done]]],
-    jobs: Sequence[Job],
-    processes: int,
+    open_tool: OpenTool[Job, Done], jobs: Sequence[Job], processes: int
 ) -> Generator[tuple[Job, Done | None], None, None]:
-    """Yield each job as it finishes, with its result, or with None if its process died, and a second one too."""
+    """Yield each job with its result as it finishes. A job whose process dies is retried once, and then gets None."""
     if min(processes, len(jobs)) <= 1:
         with open_tool() as tool:
             yield from ((job, tool(job)) for job in jobs)
@@ -42,7 +41,7 @@ def in_parallel(
             process.start()
             theirs.close()
             stack.callback(process.join)
-            # One that has no job leaves by itself, and a signal could catch it tidying up.
+            # An idle worker exits by itself, and a signal could interrupt its clean-up.
             stack.callback(lambda: None if busy.get(ours) is None else process.terminate())
             stack.callback(ours.close)
             busy[ours] = None
@@ -78,9 +77,9 @@ def in_parallel(
                     yield job, reply
 
 
-def serve(open_tool: Callable[[], AbstractContextManager[Callable[[Job], Done]]], pipe: Any) -> None:
+def serve(open_tool: OpenTool[Job, Done], pipe: Any) -> None:
     def interrupt_once(*_: object) -> None:
-        """So that the tool is closed, and a second signal does not cut that short."""
+        """Raise so that the tool is closed, and ignore further signals while it closes."""
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: None)
         raise KeyboardInterrupt

@@ -1,4 +1,4 @@
-"""Final grades from an assignment's folder, into every output. No code is graded here."""
+"""Computing the final grades in an assignment's folder, and writing every output. No code is graded here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,13 +15,14 @@ from rlgrader.classroom.gradebooks.moodle import with_later_worksheet
 from rlgrader.classroom.gradebooks.platforms import read_gradebook
 from rlgrader.classroom.gradebooks.update import GradebookUpdate, read_ids, update_gradebook, with_typed_mark
 from rlgrader.classroom.outputs import Change, Outputs
-from rlgrader.classroom.pages.feedback import feedback_page
+from rlgrader.classroom.pages.rendering import render
 from rlgrader.classroom.pages.report import report_page
-from rlgrader.classroom.store import Store
+from rlgrader.classroom.store import Class, Store
 from rlgrader.course.private import Private
-from rlgrader.course.questions import questions_of
+from rlgrader.course.questions import Question, questions_of
 from rlgrader.course.rules import Rules
 
+NO_GRADEBOOK = "--column, --ids and --overwrite are about a gradebook: give one with --gradebook."
 OUTDATED = "It was graded before the assignment last changed: grade this work again."
 
 
@@ -35,9 +36,7 @@ class GradebookOptions:
     def read(self, assignment: str) -> tuple[Gradebook | None, dict[str, str]]:
         if self.gradebook is None:
             if self.column or self.ids or self.overwrite:
-                raise CourseError(
-                    "--column, --ids and --overwrite are about a gradebook: give one with --gradebook."
-                )
+                raise CourseError(NO_GRADEBOOK)
             return None, {}
         return read_gradebook(self.gradebook, assignment, self.column), read_ids(self.ids) if self.ids else {}
 
@@ -51,9 +50,9 @@ class Published:
     update: GradebookUpdate | None
     history: Path | None  # Where the files that were replaced are.
     strays: list[str]  # Rows of the tables that name nobody who has handed in.
-    untimed: int  # Students whom the late rule cannot reach, since nothing says when they handed in.
-    reused: int = 0  # Submissions whose grade was known already.
-    outdated: list[str] = field(default_factory=list)  # Those that were passed over for later work.
+    untimed: int  # How many students have no time of submission, which the late rule needs.
+    reused: int = 0  # How many grades came from the cache.
+    outdated: list[str] = field(default_factory=list)  # Entries skipped in favour of later work.
 
 
 def publish(course: Course, store: Store, options: GradebookOptions) -> Published:
@@ -82,25 +81,24 @@ def publish(course: Course, store: Store, options: GradebookOptions) -> Publishe
         history = update.history
     results = [with_typed_mark(result, history) for result in results]
 
-    store.write(replace(graded, questions=tuple(questions), gradebook=history))
+    graded = replace(graded, questions=tuple(questions), gradebook=history)
+    store.write(graded)
     start_tables(store.folder)
-    changes = outputs.changes(graded.assignment, results)
-    pages = {
-        result.student.page: feedback_page(
-            graded.assignment, result, store.work_file(result.record).work, questions
-        )
-        for result in results
-        if not outputs.has_fuller_page(result, changes)
-    }
-    report = report_page(
-        private.assignment, results, questions, graded.leads, changes, update, coursework.strays
-    )
+    changes, strays = outputs.changes(graded.assignment, results), coursework.strays
+    renewed = [result for result in results if not outputs.has_fuller_page(result, changes)]
+    pages = {result.student.page: feedback_page(store, graded, result) for result in renewed}
+    report = report_page(private.assignment, results, graded, changes, update, strays)
     replaced = outputs.write(graded.assignment, results, pages, report, update)
     has_rule = rules.late.percent_per_day and coursework.deadline.due
     untimed = sum(result.final.lateness.late is None for result in results) if has_rule else 0
-    return Published(
-        store.folder, graded.assignment, results, changes, update, replaced, coursework.strays, untimed
-    )
+    return Published(store.folder, graded.assignment, results, changes, update, replaced, strays, untimed)
+
+
+def feedback_page(store: Store, graded: Class, result: Result) -> str:
+    """The template is given no model answer or rubric, so it cannot leak one."""
+    asked = [Question(one.name, one.points, one.text) for one in graded.questions]
+    work = store.work_file(result.record).work
+    return render("feedback.html", assignment=graded.assignment, work=work, questions=asked, **vars(result))
 
 
 def others_beside(store: Store, rules: Rules) -> Sequence[Coursework]:

@@ -1,9 +1,10 @@
-"""What is stored of a graded submission, before anything that people decide."""
+"""What is stored of a graded submission, before marks, overrides and lateness are applied."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from rlcourse.checks.verdict import Notice
+from rlcourse.scoring.scorer import Score
 from rlgrader.classroom.entries import Entry
 from rlgrader.grading.grade import Grade, Status
 
@@ -17,6 +18,13 @@ class ExerciseScore:
     mistake: str = ""
     mean_return: float | None = None
     explanation: str = ""  # Of the mistake.
+
+    @classmethod
+    def of(cls, one: Score) -> "ExerciseScore":
+        verdict = one.verdict
+        notice = Notice(verdict.status, verdict.headline, verdict.advice, verdict.detail)
+        explanation = verdict.explanation if verdict.mistake else ""
+        return cls(one.name, one.score, one.max_score, notice, verdict.mistake, one.mean_return, explanation)
 
 
 @dataclass(frozen=True)
@@ -32,25 +40,9 @@ class Record:
 
     @classmethod
     def of(cls, entry: Entry, grade: Grade, fingerprint: str, answers: dict[str, str]) -> "Record":
-        exercises = []
-        for scored in grade.scores:
-            verdict = scored.verdict
-            notice = Notice(verdict.status, verdict.headline, verdict.advice, verdict.detail)
-            explanation = verdict.explanation if verdict.mistake else ""
-            exercises.append(
-                ExerciseScore(
-                    scored.name,
-                    scored.score,
-                    scored.max_score,
-                    notice,
-                    verdict.mistake,
-                    scored.mean_return,
-                    explanation,
-                )
-            )
-        concerns = tuple(concerns_about(grade))
+        exercises, concerns = tuple(map(ExerciseScore.of, grade.scores)), tuple(concerns_about(grade))
         entry = replace(entry, parts=())
-        return cls(entry, grade.status, tuple(exercises), grade.notes, concerns, answers, "", fingerprint)
+        return cls(entry, grade.status, exercises, grade.notes, concerns, answers, fingerprint=fingerprint)
 
     @property
     def score(self) -> float | None:

@@ -49,23 +49,20 @@ class Class:
         return [student for record in self.records for student in record.entry.students]
 
     def with_records(self, new: Sequence[Record]) -> "Class":
-        """They take the place of what is there for the same students. Everyone else stays."""
+        """New records replace the stored ones of the same students. Everyone else stays."""
         keys = {key for record in new for key in record.entry.keys}
-        names = {
-            without_suffix(one.name)
-            for record in new
-            for one in (*record.entry.students, *record.entry.listed_as)
-        }
+        named = (one for record in new for one in (*record.entry.students, *record.entry.listed_as))
+        names = {without_suffix(one.name) for one in named}
         grouped = {one.key for record in new for one in record.entry.listed_as}
+
+        def is_replaced(one: Student) -> bool:
+            has_new_name = without_suffix(one.name) in names
+            return one.key in keys or (has_new_name and (one.key in grouped or not one.id))
+
         records = list(new)
         for record in self.records:
-            staying = tuple(
-                one
-                for one in record.entry.students
-                if one.key not in keys
-                and not (without_suffix(one.name) in names and (one.key in grouped or not one.id))
-            )
-            records += [replace(record, entry=replace(record.entry, students=staying))] * bool(staying)
+            if staying := tuple(one for one in record.entry.students if not is_replaced(one)):
+                records.append(replace(record, entry=replace(record.entry, students=staying)))
         return replace(self, records=tuple(sorted(records, key=lambda record: record.entry.name.casefold())))
 
 
@@ -87,22 +84,19 @@ class Store:
     def exists(self) -> bool:
         try:
             return (self.folder / INDEX).exists() or (self.folder / GRADES).exists()
-        except PermissionError:  # Somebody else's.
+        except PermissionError:  # Another user's folder.
             return False
 
     def read(self) -> Class:
-        if (self.folder / INDEX).exists():
-            return read_json(self.folder / INDEX, Class)
+        folder = self.folder
+        if (folder / INDEX).exists():
+            return read_json(folder / INDEX, Class)
         if not self.exists():
-            raise CourseError(
-                f"Nothing has been graded into {self.folder}: give the --out of `rlgrader grade`."
-            )
+            raise CourseError(f"Nothing has been graded into {folder}: give the --out of `rlgrader grade`.")
         try:
-            return from_grades(self.folder)
+            return from_grades(folder)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise CourseError(
-                f"{self.folder / GRADES} is not ours: give --out a folder of its own."
-            ) from None
+            raise CourseError(f"{folder / GRADES} is not ours: give --out a folder of its own.") from None
 
     def write(self, graded: Class) -> None:
         write_atomically(self.folder / INDEX, msgspec.json.encode(graded), durable=True)
@@ -111,7 +105,7 @@ class Store:
         return self.folder / GRADED / "work" / name
 
     def add(self, name: str, content: bytes) -> None:
-        """Files are named by a digest, so one that is there is right, unless a power cut left it short."""
+        """Files are named by their digest, so an existing one is rewritten only if a power cut truncated it."""
         path = self.path_of(name)
         if not path.exists() or path.stat().st_size != len(content):
             write_atomically(path, content)
@@ -139,7 +133,7 @@ def read_json(path: Path, kind: type[Stored]) -> Stored:
 
 
 def from_grades(folder: Path) -> Class:
-    """The first release stored only its outputs. They have every score and message, but not the students' work."""
+    """Read a folder from release 0.1.0, whose `grades.json` has scores and messages but not the students' work."""
     rows = json.loads((folder / GRADES).read_bytes())
     groups: dict[frozenset[str], list[dict[str, Any]]] = {}
     for row in rows:
@@ -150,26 +144,21 @@ def from_grades(folder: Path) -> Class:
     for row in (row for run in (*(json.loads(path.read_bytes()) for path in runs), rows) for row in run):
         if row["status"] == "graded" and (score := row.get("final_score", row["score"])) is not None:
             given.setdefault(row["id"] or row["student"], []).append(score)
-    return Class(
-        rows[0]["assignment"], tuple(map(record_of, groups.values())), gradebook=History(given=given)
-    )
+    records = tuple(map(record_of, groups.values()))
+    return Class(rows[0]["assignment"], records, gradebook=History(given=given))
+
+
+def exercise_of(one: dict[str, Any]) -> ExerciseScore:
+    notice = Notice(one["status"], *one["message"].split("\n", 1))
+    fields = {key: one[key] for key in ("name", "score", "max_score", "mistake", "mean_return")}
+    return ExerciseScore(notice=notice, **fields)
 
 
 def record_of(rows: Sequence[dict[str, Any]]) -> Record:
     row = rows[0]
     students = tuple(Student(one["student"], one["id"], "", Path(one["feedback"]).name) for one in rows)
     time = row["submitted_at"] and datetime.fromisoformat(row["submitted_at"])
-    exercises = tuple(
-        ExerciseScore(
-            one["name"],
-            one["score"],
-            one["max_score"],
-            Notice(one["status"], *one["message"].split("\n", 1)),
-            one["mistake"],
-            one["mean_return"],
-        )
-        for one in row["exercises"]
-    )
+    exercises = tuple(map(exercise_of, row["exercises"]))
     notes = tuple(note for note in row["notes"] if note != waiting_note(row["manual_points"]))
     concerns = () if row["status"] == "graded" else (f"{row['status'].capitalize()}. {' '.join(notes)}",)
     return Record(Entry(students, (), "folder", row["late"], time), row["status"], exercises, notes, concerns)

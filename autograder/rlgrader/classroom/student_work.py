@@ -29,7 +29,7 @@ NEAR_PLOTS = 3
 
 @dataclass(frozen=True)
 class Curve:
-    heights: list[float]  # From 0 to 1, at even distances.
+    heights: list[float]  # Evenly spaced means of the return, scaled to lie between 0 and 1.
     lowest: float
     highest: float
     episodes: int
@@ -52,7 +52,7 @@ class Work:
 
 
 def work_of(submission: Submission, assignment: Assignment) -> tuple[Work, dict[str, bytes]]:
-    """Returns the files of the plots too."""
+    """Return the work, and the content of its plots by file name."""
     cells = submission.notebook.cells
     own = Alignment(cells, assignment.release.cells).own_cells
     answers = {name: some for name, some in answer_cells(cells, assignment).items() if some}
@@ -67,28 +67,23 @@ def work_of(submission: Submission, assignment: Assignment) -> tuple[Work, dict[
     plots = list(plots_in(submission.notebook))
     spans = dict(question_spans(cells, assignment))
     near = {name: [file for place, file, _ in plots if place in spans.get(name, ())] for name in written}
+    html = {name: markdown_html(text_of(some)) for name, some in written.items()}
+    other_code = joined([cell for cell in others if cell not in is_helper])
+    other_text = text_of([cell for cell in own if cell.kind != "code" and cell.source not in is_written])
+    runs = reversed([*trained_runs(submission, assignment)])  # So that a result's first copy wins.
     work = Work(
-        {name: joined([*some, *helpers[name]]) for name, some in answers.items()},
-        "\n\n".join(filter(None, [joined([cell for cell in others if cell not in is_helper]), *modules])),
-        {
-            name: Answer(markdown_html(text_of(some)), near[name][-NEAR_PLOTS:])
-            for name, some in written.items()
-        },
-        markdown_html(
-            text_of([cell for cell in own if cell.kind != "code" and cell.source not in is_written])
-        ),
-        list(dict.fromkeys(file for _, file, _ in plots)),
-        {
-            name: curve
-            for name, run in [*trained_runs(submission, assignment)][::-1]
-            if (curve := curve_of(run))
-        },
+        code={name: joined([*some, *helpers[name]]) for name, some in answers.items()},
+        other_code="\n\n".join(filter(None, [other_code, *modules])),
+        answers={name: Answer(html[name], near[name][-NEAR_PLOTS:]) for name in written},
+        other_text=markdown_html(other_text),
+        plots=list(dict.fromkeys(file for _, file, _ in plots)),
+        curves={name: curve for name, run in runs if (curve := curve_of(run))},
     )
     return work, {file: content for _, file, content in plots}
 
 
 def answer_digests(submission: Submission | None, assignment: Assignment) -> dict[str, str]:
-    """They tell whether a mark was given for this very text. The letter keeps a spreadsheet from reading a number."""
+    """A digest ties a mark to the text it was given for. The "x" keeps a spreadsheet from reading a number."""
     written = written_answers(assignment, submission.notebook.cells if submission else ())
     return {name: "x" + digest(" ".join(text_of(some).split()))[:10] for name, some in written.items()}
 
@@ -96,14 +91,12 @@ def answer_digests(submission: Submission | None, assignment: Assignment) -> dic
 def answer_cells(cells: Sequence[Cell], assignment: Assignment) -> dict[str, list[Cell]]:
     """All the cells that the student wrote for each exercise, since any of them may be the one that was graded."""
     own = Alignment(cells, assignment.release.cells).own_cells
-    return {
-        one.name: [cell for cell in own if one.is_defined_in(cell)]
-        for one in assignment.declaration.exercises
-    }
+    exercises = assignment.declaration.exercises
+    return {one.name: [cell for cell in own if one.is_defined_in(cell)] for one in exercises}
 
 
 def helpers_of(answer: Sequence[Cell], others: Sequence[Cell]) -> list[Cell]:
-    """Those of the other cells that define something which the answer names, directly or not."""
+    """The other cells that define something that the answer uses, directly or indirectly."""
     definers: dict[str, list[Cell]] = {}
     for cell in others:
         for name in DEFINITION.findall(cell.source):
@@ -121,7 +114,7 @@ def joined(cells: Sequence[Cell]) -> str:
 
 
 def plots_in(notebook: Notebook) -> Iterator[tuple[int, str, bytes]]:
-    """The place of its cell, a file name and the content."""
+    """For each plot: the index of its cell, a file name and the content."""
     for picture in [one for one in notebook.pictures if len(one.content) <= MAX_PLOT_CHARACTERS][:MAX_PLOTS]:
         with suppress(ValueError):
             is_text = picture.type.endswith("xml")
@@ -130,7 +123,7 @@ def plots_in(notebook: Notebook) -> Iterator[tuple[int, str, bytes]]:
 
 
 def question_spans(cells: Sequence[Cell], assignment: Assignment) -> Iterator[tuple[str, range]]:
-    """For each question, the places of the cells from the last answer's end to its own answer's."""
+    """For each question, the cell indices from the end of the previous answer to the end of its own."""
     alignment, start = Alignment(cells, assignment.release.cells), 0
     for question, stub in questions_in(assignment):
         for place in alignment.places_of(question)[:1]:
@@ -142,10 +135,8 @@ def question_spans(cells: Sequence[Cell], assignment: Assignment) -> Iterator[tu
 def trained_runs(submission: Submission, assignment: Assignment) -> Iterator[tuple[str, Run]]:
     for result in assignment.declaration.results:
         for content in submission.copies_of(result.file):
-            try:
+            with suppress(CourseError):  # An unreadable copy is reported in the grade.
                 yield result.name, Run.from_bytes(content)
-            except CourseError:  # The grade says why.
-                continue
 
 
 def curve_of(run: Run) -> Curve | None:

@@ -15,7 +15,7 @@ from rlgrader.grading.grade import waiting_note
 
 
 def student_lines(results: list[Result]) -> Iterator[str]:
-    """The final grade or, in brackets, the automatic points of work that has none yet."""
+    """A line for each student: the final grade or, until there is one, the automatic score in brackets."""
     width = min(max(len(result.student.name) for result in results), 36)
     for result in results:
         record, final = result.record, result.final
@@ -49,11 +49,8 @@ def summary(published: Published) -> Iterator[str]:
     if published.outdated:
         yield f"Passed over, since later work of theirs is graded here: {'; '.join(published.outdated)}."
         yield "  To go back to this work, pass --fresh, or --student for one of them."
-    if unmarked := [
-        one.final.unmarked
-        for one in results
-        if one.record.status == "graded" and one.final.score is None and one.final.unmarked
-    ]:
+    waiting = [one.final for one in results if one.record.status == "graded" and one.final.score is None]
+    if unmarked := [one.unmarked for one in waiting if one.unmarked]:
         yield f"{waiting_note(max(unmarked))} For {len(unmarked)} students, run `rlgrader mark {out} --marker NAME`."
     if problems := [(result.student.name, one) for result in results for one in result.final.problems]:
         yield "To settle:"

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +22,14 @@ Row = tuple[str, ...]
 class Table:
     name: str
     header: Row
-    rows: list[Row]  # Without the empty ones, and each at least as long as the header.
-    numbers: list[int]  # Of those rows, as a spreadsheet counts them.
+    numbered: dict[int, Row]  # The non-empty rows, by spreadsheet row number, padded to the header's length.
     delimiter: str
     start: str  # A byte-order mark, if it had one.
     newline: str
 
     @classmethod
     def read(cls, path: Path, is_header: Callable[[Row, Row], bool], expected: str) -> "Table":
-        """The table starts at the first row that `is_header` accepts. It is also shown the row below."""
+        """The table starts at the first row for which `is_header(row, next_row)` is true."""
         content = path.read_bytes()
         encoding = json.detect_encoding(content)  # UTF-8, or the UTF-16 that Blackboard exports.
         try:
@@ -40,25 +40,19 @@ class Table:
         for delimiter in ",;\t":
             reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
             try:
-                numbered = {
-                    number: tuple(row) for number, row in enumerate(reader, 1) if "".join(row).strip()
-                }
+                rows = {number: tuple(row) for number, row in enumerate(reader, 1) if "".join(row).strip()}
             except csv.Error:
                 continue
-            rows = list(numbered.values())
-            for index, header in enumerate(rows):
-                if len(header) > 1 and is_header(header, rows[index + 1] if index + 1 < len(rows) else ()):
-                    below = [row + ("",) * (len(header) - len(row)) for row in rows[index + 1 :]]
-                    return cls(
-                        path.name, header, below, list(numbered)[index + 1 :], delimiter, start, newline
-                    )
+            for first, following in pairwise([*rows, 0]):  # There is no row 0, so nothing follows the last.
+                header, width = rows[first], len(rows[first])
+                if width > 1 and is_header(header, rows.get(following, ())):
+                    below = {n: row + ("",) * (width - len(row)) for n, row in rows.items() if n > first}
+                    return cls(path.name, header, below, delimiter, start, newline)
         raise CourseError(f"{path.name} is cut off, or is not {expected}.")
 
     @classmethod
-    def with_columns(
-        cls, path: Path, wanted: Sequence[Sequence[str]], expected: str
-    ) -> tuple["Table", list[int]]:
-        """The table, and the place of each column that is wanted. Each has a list of titles, the best first."""
+    def with_columns(cls, path: Path, wanted: Sequence[Row], expected: str) -> tuple["Table", list[int]]:
+        """Return the table and the index of each `wanted` column, given as its possible titles, best first."""
 
         def places_in(row: Row) -> list[int]:
             names = list(map(column_name, row))
@@ -68,16 +62,20 @@ class Table:
         table = cls.read(path, lambda row, _: len(places_in(row)) == len(wanted), expected)
         return table, places_in(table.header)
 
+    @property
+    def rows(self) -> list[Row]:
+        return list(self.numbered.values())
+
     def columns(self, *titles: str) -> list[int]:
         return [index for index, title in enumerate(self.header) if tidy(title) in titles]
 
     def overflows(self, row: Row) -> bool:
-        """Whether it has a cell beyond the last title, as a stray comma leaves."""
+        """Whether the row has a cell beyond the last title, as a stray comma causes."""
         width = max(index for index, title in enumerate(self.header) if title.strip()) + 1
         return any(cell.strip() for cell in row[width:])
 
     def to_bytes(self, rows: Iterable[Sequence[str]], quoted: bool = False) -> bytes:
-        """Any rows, saved as this table was."""
+        """Encode rows with this table's delimiter, line ending and byte-order mark."""
         return csv_bytes(rows, self.start, self.delimiter, self.newline, quoted)
 
 
@@ -102,7 +100,7 @@ def csv_bytes(
     newline: str = "\r\n",
     quoted: bool = False,
 ) -> bytes:
-    """Excel reads names in other scripts rightly only after a byte-order mark."""
+    """The byte-order mark is the default, since Excel garbles non-ASCII names without it."""
     text = io.StringIO()
     quoting: Any = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, lineterminator=newline, quoting=quoting).writerows(rows)
@@ -120,5 +118,5 @@ def from_text(cell: str) -> str:
 
 
 def shown(points: float) -> str:
-    """Points, as every output has them."""
+    """Format points as every output shows them: up to two decimals."""
     return f"{points + 0.0:.2f}".rstrip("0").removesuffix(".")

@@ -184,7 +184,7 @@ def test_ids_decide_and_never_names_or_another_systems_numbers(marks):
 
 
 def test_brightspaces_inner_ids_are_paired_by_a_person(read, marks, tmp_path):
-    # The first is by chance another student's institutional id.
+    # The first id happens to equal another student's institutional id.
     results = [
         result_of(id, 50, "Brightspace", name=f"Student 0{n}") for n, id in enumerate(["1003", "71", "72"], 1)
     ]
@@ -211,7 +211,9 @@ def test_the_column_is_found_by_whole_words_or_asked_for(read):
     assert (read(BLACKBOARD, "500").maximum, read(BRIGHTSPACE, "essay").maximum) == ("10", "10")
     with pytest.raises(CourseError, match=r"--column.*Support \(500\)"):
         read(CANVAS.replace("Essay", "Support"), assignment="05_ppo")
-    with pytest.raises(CourseError, match=r"--column.*Essay \(500\)"):  # The only column may be another's.
+    with pytest.raises(
+        CourseError, match=r"--column.*Essay \(500\)"
+    ):  # The only column may be another assignment's.
         read(CANVAS.replace("Expected Sarsa (501)", "Notes"))
 
 
@@ -303,7 +305,7 @@ def test_an_import_that_is_out_of_date_is_put_away(tmp_path):
     )
 )
 def test_no_order_of_regrading_importing_and_typing_replaces_a_typed_mark(tmp_path_factory, steps):
-    """But for one that equals the last mark that was given, which nothing can tell from it."""
+    """The exception is a typed number that equals our last grade: the two cannot be told apart."""
     path, history = tmp_path_factory.mktemp("canvas") / "export.csv", History()
     cell, last_given, is_typed = "", None, False
     for number, (score, is_imported, typed) in enumerate(steps):

@@ -111,7 +111,7 @@ def test_keys_give_points_and_comments_and_killing_the_server_loses_none(start, 
     third = student_at(page, 3)
     page.keyboard.type("21\n")
     expect(page.locator("#status")).to_contain_text("Not saved: give between 0 and 20 points")
-    assert len(saved(folder)) == 2  # The 2 on the way to 21 is no mark.
+    assert len(saved(folder)) == 2  # The "2" typed on the way to "21" is not saved.
     page.keyboard.press("f")
     expect(page.locator("#status")).to_have_text("Saved")
     assert student_at(page, 3) == third

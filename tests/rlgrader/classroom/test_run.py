@@ -151,7 +151,7 @@ def test_nothing_of_the_instructors_is_written_over(out, gradebook, says, tmp_pa
 
 
 def outputs_in(out):
-    """The index is written twice in a run, so it is only asked to be whole."""
+    """A run writes the index twice, so its content may be either version, but must be complete."""
     assert not Store(out).exists() or Store(out).read().records
     files = (
         path
@@ -206,7 +206,7 @@ def is_running(process):
 
 @pytest.mark.slow
 def test_dying_in_the_middle_of_any_write_loses_nothing(tmp_path, monkeypatch):
-    """Signals rarely land inside a write, so here each write in turn is the last, and gets half way."""
+    """Signals rarely land inside a write, so each write in turn is made to stop half way and end the run."""
     lay_out(tmp_path, {"class/a_1001_5001_a.pdf": "", "class/b_1002_5002_b.pdf": "", "canvas.csv": CANVAS})
 
     def grade(out):

@@ -55,7 +55,7 @@ def blackboard_entries(nodes: Sequence[Node], known_ids: Collection[str]) -> Spl
     found = {node.name: (node, match) for node in nodes if (match := BLACKBOARD.fullmatch(node.name))}
     if 2 * len(found) <= len(nodes):
         return [], list(nodes)
-    # A title and a user name may both hold underscores. Receipts say where one ends, and so does the gradebook.
+    # A title and a user name may both hold underscores. Receipts and `known_ids` show where the title ends.
     receipts = {
         match[1]: Student(*line.groups())
         for node, match in found.values()
@@ -95,7 +95,8 @@ def brightspace_entries(nodes: Sequence[Node]) -> Split:
     uploads, others = [], []
     for node in nodes:
         if not (match := BRIGHTSPACE.fullmatch(node.name)):
-            others += [node] * (node.name != BRIGHTSPACE_INDEX)
+            if node.name != BRIGHTSPACE_INDEX:
+                others.append(node)
             continue
         id, name, date, hour, minute, half, file, suffix = match.groups()
         time = time_or_none(f"{date} {hour}:{minute}{half or ''}")

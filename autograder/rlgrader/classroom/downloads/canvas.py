@@ -23,7 +23,7 @@ class Reading:
 
 
 def readings(file: str) -> list[Reading]:
-    """Each way to read a file's name, from the left. Both names in it may hold numbers between underscores."""
+    """Every way to parse a file name, leftmost first. The student's name and the original name may hold numbers."""
     if anonymous := ANONYMOUS.fullmatch(file):
         late, code, attachment, original = anonymous.groups()
         return [Reading(Student(f"anon_{code}", f"anon_{code}"), bool(late), int(attachment), original)]
@@ -31,9 +31,8 @@ def readings(file: str) -> list[Reading]:
     for ids in IDS.finditer(file):
         before = file[: ids.start()]
         name = re.sub("(^|_)LATE$", "", before)
-        found.append(
-            Reading(Student(name or ids[1], ids[1]), name != before, int(ids[2] or 0), ids[3] or ids[4])
-        )
+        student = Student(name or ids[1], ids[1])
+        found.append(Reading(student, name != before, int(ids[2] or 0), ids[3] or ids[4]))
     return found
 
 
@@ -45,7 +44,7 @@ def canvas_entries(nodes: Sequence[Node], known_ids: Collection[str]) -> Split:
     typical = median(max(reading.attachment for reading in found) for _, found in named)
 
     def unlikeliness(reading: Reading) -> tuple[bool, bool]:
-        """Attachments are numbered in sequence, so those of one assignment are of a size.
+        """Attachments are numbered in sequence, so one assignment's numbers are close together.
 
         Of equally good readings the leftmost wins, since students choose only the original name.
         """
@@ -58,28 +57,19 @@ def canvas_entries(nodes: Sequence[Node], known_ids: Collection[str]) -> Split:
         files[reading.student].append((node, reading))
     if len({student.id for student in files}) < len(files):  # `ann_2025_1_hw.ipynb`, `ben_2025_1_hw.ipynb`.
         return [], list(nodes)
-    entries = [
-        Entry(
-            (student,),
-            tuple(part for node, reading in own for part in node.parts(reading.original, reading.attachment)),
-            "Canvas",
-            late=any(reading.late for _, reading in own),
-            sequence=max(reading.attachment for _, reading in own),
-        )
-        for student, own in files.items()
-    ]
-    # `hw_1_20270001_a.ipynb` and `hw_1_20270002_b.ipynb` are two students' work, and not one's who is called hw.
+    entries = []
+    for student, own in files.items():
+        parts = tuple(part for node, one in own for part in node.parts(one.original, one.attachment))
+        late, sequence = any(one.late for _, one in own), max(one.attachment for _, one in own)
+        entries.append(Entry((student,), parts, "Canvas", late, sequence=sequence))
+    # `hw_1_20270001_a.ipynb` and `hw_1_20270002_b.ipynb` are by two students, not by one who is called hw.
     one_name = len({student.name for student in files}) == 1
     notebooks = sum(holds([part], NOTEBOOK) for entry in entries for part in entry.parts)
-    if (
-        one_name
-        and notebooks >= 2 * len(entries)
-        and not any(is_certain(entry, known_ids) for entry in entries)
-    ):
+    if one_name and notebooks >= 2 * len(entries) and not any(is_certain(one, known_ids) for one in entries):
         return [], list(nodes)
     return entries, [node for node, found in options if not found]
 
 
 def is_certain(entry: Entry, known_ids: Collection[str]) -> bool:
-    """Whether more than numbers between underscores says that it is from Canvas."""
+    """Whether there is better evidence of Canvas than numbers between underscores in a name."""
     return entry.late or entry.students[0].id in known_ids or entry.students[0].id.startswith("anon_")

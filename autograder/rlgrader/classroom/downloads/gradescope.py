@@ -17,22 +17,18 @@ def gradescope_entries(folder: Node) -> Split:
     index = folder.child(INDEX)
     if index is None:
         return [], []
-    folders = {node.name: node for node in folder.children() if node.name != INDEX}
+    entries, folders = [], {node.name: node for node in folder.children() if node.name != INDEX}
     try:
         # This loader leaves every value as text, so an id keeps its leading zeros, and it ignores Ruby's tags.
         listed = yaml.load(index.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        entries = [
-            Entry(
-                tuple(
-                    Student(one.get(":name") or name, one.get(":sid", ""), one.get(":email", ""))
-                    for one in about.get(":submitters") or [{}]
-                ),
-                folders.pop(name).parts() if name in folders else (),
-                "Gradescope",
-                submitted_at=time_or_none(about.get(":created_at", ""), timezone.utc),
+        for name, about in listed.items():
+            students = tuple(
+                Student(one.get(":name") or name, one.get(":sid", ""), one.get(":email", ""))
+                for one in about.get(":submitters") or [{}]
             )
-            for name, about in listed.items()
-        ]
+            parts = folders.pop(name).parts() if name in folders else ()
+            time = time_or_none(about.get(":created_at", ""), timezone.utc)
+            entries.append(Entry(students, parts, "Gradescope", submitted_at=time))
     except (yaml.YAMLError, AttributeError, TypeError, zipfile.BadZipFile):
         raise CourseError(f"{INDEX} is damaged: export the submissions again.") from None
     return entries, list(folders.values())

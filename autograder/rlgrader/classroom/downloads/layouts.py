@@ -17,7 +17,7 @@ from rlgrader.intake.unpacking import Part
 
 
 def entries_in(path: Path, assignment: str, known_ids: Collection[str] = ()) -> list[Entry]:
-    """`known_ids` are those of the gradebook and of earlier runs. They settle names that could be read in two ways."""
+    """`known_ids` come from the gradebook and earlier runs. They decide file names that can be parsed in two ways."""
     if not path.exists():
         raise CourseError(f"There is nothing at {path}: give a download, a class's folder or a notebook.")
     if entry := named_by_a_platform(path, known_ids):
@@ -33,7 +33,7 @@ def entries_in(path: Path, assignment: str, known_ids: Collection[str] = ()) -> 
                 return entries + [plain_entry(node) for node in others]
         if len(children) != 1 or not children[0].is_folder:
             break
-        folder = children[0]  # Unpacking and zipping both like to add a folder around everything.
+        folder = children[0]  # Zipping and unzipping often add an enclosing folder.
 
     if path.is_dir():
         folder = root  # In a class of one, that folder is the student.
@@ -75,7 +75,7 @@ def plain_entry(node: Node) -> Entry:
 
 
 def lone_file(path: Path) -> Entry:
-    """The results beside a notebook count, unless they could be another notebook's."""
+    """A single notebook, with the results folder beside it unless other notebooks share that folder."""
     real = path.resolve()
     parts = [Part(real.parent, real.name, path.name.encode(errors="replace").decode())]
     if (real.parent / RESULTS_FOLDER).is_dir() and list(real.parent.glob("*.ipynb")) == [real]:
@@ -86,15 +86,14 @@ def lone_file(path: Path) -> Entry:
 def is_one_submission(folder: Node, assignment: str) -> bool:
     """A working folder, or the zip of `rlcourse submit`: a notebook, and nothing that is another student's."""
     own = (RESULTS_FOLDER, f"{assignment}.zip")
-    notebooks = [node for node in folder.children() if ".ipynb" in node.name.lower()]
-    others = [
-        node for node in folder.children() if ".ipynb" not in node.name.lower() and node.name not in own
-    ]
+    children = folder.children()
+    notebooks = [node for node in children if ".ipynb" in node.name.lower()]
+    others = [node for node in children if ".ipynb" not in node.name.lower() and node.name not in own]
     if any(node.is_folder or node.name.lower().endswith(".zip") for node in others):
         return False
     if len(notebooks) == 1:
         is_named = notebooks[0].name.startswith(assignment)
         return is_named or folder.packed is not None or bool(folder.child(RESULTS_FOLDER))
-    # Running any notebook of a class leaves results/ behind, so that alone says nothing.
+    # Running any notebook in a class's folder creates results/, so the notebooks' names must fit too.
     copy = re.compile(rf"{re.escape(assignment)}( \(\d+\)|-Copy\d+)?\.ipynb|Untitled\d*\.ipynb")
     return bool(notebooks and folder.child(RESULTS_FOLDER)) and all(copy.fullmatch(n.name) for n in notebooks)

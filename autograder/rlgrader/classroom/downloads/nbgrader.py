@@ -23,6 +23,5 @@ def nbgrader_entries(folder: Node, assignment: str) -> Split:
 def nbgrader_entry(student: str, work: Node) -> Entry:
     file = work.child("timestamp.txt")
     stamp = file.read()[:100].decode(errors="replace") if file and not file.is_folder else ""
-    return Entry(
-        (Student(student, student),), work.parts(), "nbgrader", None, time_or_none(stamp, timezone.utc)
-    )
+    time = time_or_none(stamp, timezone.utc)
+    return Entry((Student(student, student),), work.parts(), "nbgrader", submitted_at=time)

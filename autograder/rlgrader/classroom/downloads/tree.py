@@ -2,8 +2,9 @@
 
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -34,7 +35,7 @@ class Node:
             raise CourseError(f"{path} is cut off, or is not a zip: download it again.") from None
         root: dict[str, Any] = {}
         for member in members:
-            # What lies deeper than any layout looks stays in one piece, for the intake to refuse.
+            # Stop splitting below the depth that any layout uses. Intake refuses such paths later.
             *folders, file = member.replace("\\", "/").lstrip("/").split("/", 2 * MAX_DEPTH)
             folder = root
             for name in (name for name in folders if name not in ("", ".")):
@@ -75,7 +76,7 @@ class Node:
         return (self.container / self.location).read_bytes()
 
     def parts(self, name: str | None = None, order: int | None = None) -> tuple[Part, ...]:
-        """All of it as a submission: a folder's contents, or a file under the name that the student gave it."""
+        """This node as a submission's parts: a folder's contents, or a file under the student's own `name`."""
         if name is None:
             name = "" if self.is_folder else self.name
         if isinstance(self.packed, dict):
@@ -85,14 +86,11 @@ class Node:
         return (Part(self.container, self.packed or str(self.location), name, order),)
 
 
-Split = tuple[list[Entry], list[Node]]  # What a layout accounts for, and what is left over.
+Split = tuple[list[Entry], list[Node]]  # The entries that a layout recognises, and the nodes left over.
 
 
-def holds(parts: Iterable[Part], pattern: re.Pattern[str]) -> bool:
+def holds(parts: Sequence[Part], pattern: re.Pattern[str]) -> bool:
     """Whether any file's name has the pattern in it."""
-    paths = (
-        path
-        for part in parts
-        for path in (PurePosixPath(part.name), *(part.container / part.location).glob("**/*"))
-    )
-    return any(pattern.search(path.name) for path in paths)
+    names = [PurePosixPath(part.name).name for part in parts]
+    inside = (path.name for part in parts for path in (part.container / part.location).glob("**/*"))
+    return any(map(pattern.search, chain(names, inside)))

@@ -26,10 +26,9 @@ RESUBMITTED = "The worksheet has a later submission than the one that was graded
 def is_moodle(header: Row, below: Row) -> bool:
     if "identifier" in map(tidy, header):
         return True
-    is_full = len(header) > 3 and all(cell.strip() for cell in header[:4])  # As a title above it is not.
-    return (
-        is_full and not PARTICIPANT.fullmatch(header[0]) and bool(below and PARTICIPANT.fullmatch(below[0]))
-    )
+    is_full = len(header) > 3 and all(cell.strip() for cell in header[:4])  # A caption row has blank cells.
+    is_above_participant = bool(below and PARTICIPANT.fullmatch(below[0]))
+    return is_full and is_above_participant and not PARTICIPANT.fullmatch(header[0])
 
 
 def read_moodle(table: Table) -> Gradebook:
@@ -46,24 +45,11 @@ def read_moodle(table: Table) -> Gradebook:
 
     emails = [column for column in everything if cells[column] and all("@" in cell for cell in cells[column])]
     changeable = table.columns("grade can be changed") or everything[maximum + 1 : maximum + 3]
-    locked = frozenset(
-        id for id, row in students if any(NO.fullmatch(tidy(row[column])) for column in changeable)
-    )
-    # With blind marking there is no name, and the download has the identifier's word in its place.
-    names = [*table.columns("full name")] if is_english(table) else [1]
-    ids = list(dict.fromkeys([*emails, *table.columns(*IDENTITY)]))
-    return Gradebook(
-        table,
-        "Moodle",
-        students,
-        names or [identifier],
-        ids,
-        grade,
-        min(cells[maximum]),
-        everything,
-        (),
-        locked,
-    )
+    locked = frozenset(id for id, row in students if any(NO.fullmatch(tidy(row[i])) for i in changeable))
+    # With blind marking there is no name column, and the download uses the identifier's word as the name.
+    names = (table.columns("full name") if is_english(table) else [1]) or [identifier]
+    ids, most = list(dict.fromkeys([*emails, *table.columns(*IDENTITY)])), min(cells[maximum])
+    return Gradebook(table, "Moodle", students, names, ids, grade, most, everything, locked=locked)
 
 
 def is_english(table: Table) -> bool:
@@ -71,7 +57,7 @@ def is_english(table: Table) -> bool:
 
 
 def grade_columns(table: Table, cells: Sequence[set[str]]) -> tuple[int, int]:
-    """In another language the maximum is told by being the same number in every row. It follows the grade."""
+    """In other languages, the maximum is the column with one number in every row, and the grade is before it."""
     grade, maximum = table.columns("grade"), table.columns("maximum grade")
     if not (grade and maximum):
         maximum = [i for i, own in enumerate(cells) if i and len(own) == 1 and number_in(min(own))][-1:]
@@ -109,16 +95,16 @@ def with_worksheet_facts(entries: Sequence[Entry], worksheet: Gradebook) -> list
 
 
 def with_later_worksheet(records: Sequence[Record], worksheet: Gradebook) -> list[Record]:
-    """For work that was graded before this worksheet was read. Its time is only taken where there is none."""
+    """Apply a worksheet to work that is graded already. A stored time is never replaced."""
     listed = [replace(one.entry, students=one.entry.listed_as or one.entry.students) for one in records]
     updated = []
     for record, entry in zip(records, with_worksheet_facts(listed, worksheet), strict=True):
         old = record.entry
         if old.system == "Moodle" and entry.keys == old.keys:
             if old.submitted_at in (None, entry.submitted_at):
-                record = replace(
-                    record, entry=replace(entry, students=with_addresses(old.students, entry.students))
-                )
+                emails = {one.id: one.email for one in entry.students}
+                students = tuple(replace(one, email=emails.get(one.id, one.email)) for one in old.students)
+                record = replace(record, entry=replace(entry, students=students))
             elif entry.submitted_at and RESUBMITTED not in record.concerns:
                 record = replace(record, concerns=(*record.concerns, RESUBMITTED))
         elif old.system == "Moodle" and entry.listed_as and entry.students[0].id and not old.listed_as:
@@ -130,15 +116,9 @@ def with_later_worksheet(records: Sequence[Record], worksheet: Gradebook) -> lis
     return updated
 
 
-def with_addresses(students: Sequence[Student], found: Sequence[Student]) -> tuple[Student, ...]:
-    addresses = {one.id: one.email for one in found}
-    return tuple(replace(one, email=addresses.get(one.id, one.email)) for one in students)
-
-
 def with_times(entry: Entry, row: Row, table: Table) -> Entry:
-    status, modified = (
-        "".join(row[i] for i in table.columns(title)) for title in ("status", "last modified (submission)")
-    )
+    status = "".join(row[i] for i in table.columns("status"))
+    modified = "".join(row[i] for i in table.columns("last modified (submission)"))
     extension = EXTENSION.search(status)
     return replace(
         entry,

@@ -52,14 +52,12 @@ def read_canvas(table: Table, assignment: str, wanted: str | None) -> Gradebook:
     names = table.columns("student") or table.columns("lastname", "firstname") or [0]
     above = [row for row in table.rows if not row[id_column].strip()]
     possible = [row for row in above if tidy(row[names[0]]) == "points possible"]
-    # In another language it is the one row without an id that has a number there.
+    # In other languages, "Points Possible" is the row with no id and a number in this column.
     possible = possible[:1] or [row for row in above[:2] if number_in(row[column]) is not None][:1]
     students = [(row[id_column].strip(), row) for row in table.rows if row[id_column].strip()]
     maximum = possible[0][column] if possible else ""
-    kept = [*names, *table.columns(*CANVAS_IDENTITY)]
-    return Gradebook(
-        table, "Canvas", students, names, table.columns(*CANVAS_IDS), column, maximum, kept, possible
-    )
+    ids, kept = table.columns(*CANVAS_IDS), [*names, *table.columns(*CANVAS_IDENTITY)]
+    return Gradebook(table, "Canvas", students, names, ids, column, maximum, kept, possible)
 
 
 def is_blackboard(header: Row) -> bool:
@@ -74,10 +72,8 @@ def read_blackboard(table: Table, assignment: str, wanted: str | None) -> Gradeb
         )
     if user := table.columns("username"):
         names, ids = table.columns("first name", "last name"), [*user, *table.columns("student id")]
-    elif len(table.header) > 4 and not is_blackboard(
-        table.header[:4]
-    ):  # Translated, but in Blackboard's order.
-        names, user, ids = [0, 1], [2], [2, 3]
+    elif len(table.header) > 4 and not is_blackboard(table.header[:4]):
+        names, user, ids = [0, 1], [2], [2, 3]  # The titles are translated, but their order is fixed.
     else:
         raise CourseError(f"{table.name} has no Username column, by which Blackboard knows its students.")
     students = [(row[user[0]].strip(), row) for row in table.rows if row[user[0]].strip()]

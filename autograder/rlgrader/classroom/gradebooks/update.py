@@ -1,8 +1,9 @@
-"""Deciding which of a gradebook's cells are ours to fill in. No value that may be a person's is."""
+"""Filling in a gradebook's column, without overwriting a value that a person may have typed."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,43 +11,35 @@ from rlcourse.errors import CourseError
 from rlgrader.classroom.entries import Student, plain_id, printable, words_of
 from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.gradebook import Gradebook
-from rlgrader.classroom.tables import (
-    Table,
-    as_text,
-    csv_bytes,
-    from_text,
-    number_in,
-    shown,
-    tidy,
-)
+from rlgrader.classroom.tables import Table, as_text, csv_bytes, from_text, number_in, shown, tidy
 
-NOT_A_MARK = re.compile(r"-*|needs (grading|marking)|in progress")
-# The titles in a table of ids. All but the first of each are Brightspace's own.
+NO_GRADE = re.compile(r"-*|needs (grading|marking)|in progress")
+# The column titles accepted in `--ids`. All but the first of each are Brightspace's.
 PAIRED = ("student", "userid", "user_id"), ("gradebook_id", "orgdefinedid", "org_defined_id")
 
 
 @dataclass(frozen=True)
-class Typed:
-    """A number that stands in the gradebook, and that is not the last one that came from here."""
+class TypedMark:
+    """A number in the gradebook that differs from the last grade that we wrote there."""
 
     points: float  # On the assignment's own scale.
-    was_ours: bool  # An earlier run gave it, so it may as well be that a later one was not imported.
+    was_ours: bool  # An earlier run wrote this number, so perhaps a later file was just never imported.
 
 
 @dataclass(frozen=True)
 class History:
-    """What has gone into one column, by the key of the student."""
+    """The grades that we have written to one column, by student key."""
 
     column: str = ""  # Empty if `given` is from a `grades.json`, and so holds scores and not cells.
     given: dict[str, list[float]] = field(default_factory=dict)  # Oldest first.
-    export: str = ""  # Tells the file that was last read from a newer download of it.
-    before_export: dict[str, float] = field(default_factory=dict)  # The last given when that file was new.
-    typed: dict[str, Typed] = field(default_factory=dict)
+    export: str = ""  # Identifies the export that was last read, so that a new download is noticed.
+    before_export: dict[str, float] = field(default_factory=dict)  # Our last grade before that export.
+    typed: dict[str, TypedMark] = field(default_factory=dict)
 
 
 @dataclass
 class GradebookUpdate:
-    """The file to import, and everyone whose mark is not in it."""
+    """The file to import, and everyone whose grade is left out of it."""
 
     column: str
     scaled_to: float | None
@@ -81,15 +74,13 @@ def update_gradebook(
     ids: Mapping[str, str] | None = None,
     overwrite: bool = False,
 ) -> GradebookUpdate:
-    """A cell is ours if it is empty, or holds the last mark that we had given when the file was exported."""
+    """A cell may be filled if it is empty, or holds the last grade that we wrote before the file was exported."""
     maximum = number_in(gradebook.maximum)
     rows = gradebook.rows_of([(one.student, one.record.entry.system) for one in results], ids or {})
     claims = Counter(rows)
     if history.column not in ("", gradebook.title):
         history = History()
-    new = History(
-        gradebook.title, dict(history.given), export, dict(history.before_export), dict(history.typed)
-    )
+    new = replace(deepcopy(history), column=gradebook.title, export=export)
     is_scaled = maximum and any(one.final.max_score != maximum for one in results)
     update, cells = GradebookUpdate(gradebook.title, maximum if is_scaled else None, new), {}
 
@@ -102,28 +93,28 @@ def update_gradebook(
         cell = gradebook.rows[id][gradebook.column].strip()
         old = number_in(cell)
         given = history.given.get(key, [])
-        if not history.column:  # Scores, of which the first release scaled some and not others.
+        if not history.column:  # These are scores from release 0.1.0, which scaled only some of them.
             given = new.given[key] = [one if one == old else round(one * scale, 2) for one in given]
         if given and (not export or export != history.export):
             new.before_export[key] = given[-1]
         new.typed.pop(key, None)
 
-        is_empty = NOT_A_MARK.fullmatch(tidy(cell))
+        is_empty = NO_GRADE.fullmatch(tidy(cell))
         is_ours = is_empty or (old is not None and (overwrite or old == new.before_export.get(key)))
-        mark = None if score is None else round(score * scale, 2)
-        if mark is None:
+        points = None if score is None else round(score * scale, 2)
+        if points is None:
             update.unfinished.append(name if is_empty else f"{name} ({printable(cell)} is there)")
-        elif mark == old and not (is_ours and given[-1:] not in ([], [mark])):
+        elif points == old and not (is_ours and given[-1:] not in ([], [points])):
             update.unchanged += 1
         elif id in gradebook.locked:
             update.locked.append(name)
         elif is_ours:
-            cells[id] = gradebook.written(mark)
-            new.given[key] = [*(one for one in given if one != mark), mark]
+            cells[id] = gradebook.written(points)
+            new.given[key] = [*(one for one in given if one != points), points]
         else:
-            update.kept.append(f"{name} ({printable(cell)}, and not {shown(mark)})")
+            update.kept.append(f"{name} ({printable(cell)}, and not {shown(points)})")
             if old is not None:
-                new.typed[key] = Typed(round(old / scale, 2), old in given)
+                new.typed[key] = TypedMark(round(old / scale, 2), old in given)
 
     absent = [id for id in gradebook.rows if id not in claims]
     update.absent = list(map(gradebook.name_of, absent))
@@ -149,7 +140,7 @@ def with_typed_mark(result: Result, history: History) -> Result:
 
 
 def suggested_ids(students: Sequence[Student], free_rows: Mapping[str, str]) -> bytes:
-    """A table for `--ids`. Names can only suggest, and do so where each side has that name once."""
+    """A draft table for `--ids`. A row is suggested where the name occurs exactly once on each side."""
     rows, namesakes = defaultdict(list), Counter(name_key(student.name) for student in students)
     for id, name in free_rows.items():
         rows[name_key(name)].append(id)
@@ -166,10 +157,10 @@ def name_key(name: str) -> frozenset[str]:
 
 
 def read_ids(path: Path) -> dict[str, str]:
-    """From the download's id for a student to the gradebook's."""
+    """Map each student's id in the download to their id in the gradebook."""
     table, (student, other) = Table.with_columns(path, PAIRED, "a table of `student` and `gradebook_id`")
     paired: dict[str, str] = {}
-    for number, row in zip(table.numbers, table.rows, strict=True):
+    for number, row in table.numbered.items():
         ours, theirs = plain_id(from_text(row[student])), from_text(row[other]).strip().removeprefix("#")
         if ours and theirs and paired.setdefault(ours, theirs) != theirs:
             raise CourseError(printable(f"{path.name}, row {number}: {ours} is paired with two ids."))

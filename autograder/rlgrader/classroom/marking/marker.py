@@ -1,9 +1,10 @@
-"""One marker's share of the answers, and everybody's marks for them. It needs the assignment's folder alone."""
+"""One marker's share of the answers, and everybody's marks for them. Only the assignment's folder is needed."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,25 +21,23 @@ from rlgrader.classroom.student_work import Answer
 from rlgrader.course.questions import Question
 
 MAX_COMMENT = 5_000
-REUSABLE = 30  # Comments that are offered.
+REUSABLE = 30  # How many earlier comments are offered for reuse.
 
-Marks = dict[tuple[str, str], list[Decision]]  # By the key of the student, and the question.
+Marks = dict[tuple[str, str], list[Decision]]  # By student key and question.
 
 
 class Submissions:
-    """The submissions under ids that say nothing of whose they are, and in an order that does not either."""
+    """The submissions under anonymous ids, in an order that does not reveal whose they are."""
 
     def __init__(self, graded: Class) -> None:
         self.graded, self.roster = graded, Roster(graded.entries)
         self.points = {question.name: question.points for question in graded.questions}
-        ids = {
-            digest(f"{graded.assignment} {one.entry.students[0].key}".encode()): one for one in graded.records
-        }
+        ids = {digest(f"{graded.assignment} {one.entry.students[0].key}"): one for one in graded.records}
         self.records = {id: ids[id] for id in sorted(ids) if ids[id].work and ids[id].answers}
 
     def by_answer(self, marks: Sequence[Decision]) -> Marks:
         found: Marks = {}
-        for key, own in self.roster.sort(marks, []).items():
+        for key, own in self.roster.by_student(marks, []).items():
             for mark in own:
                 found.setdefault((key, mark.item), []).append(mark)
         return found
@@ -60,52 +59,41 @@ class Marker:
             raise CourseError(
                 f"{folder} holds no written answers: run `rlgrader grade` on the download again."
             )
-        self.chosen = list(questions)
-        for unknown in set(questions) - set(self.submissions.points):
-            raise CourseError(
-                f"There is no question {unknown!r}: choose from {', '.join(self.submissions.points)}."
-            )
-        self.marks()  # A bad row is named now, and not in the browser.
+        self.chosen, known = list(questions), self.submissions.points
+        for unknown in set(questions) - set(known):
+            raise CourseError(f"There is no question {unknown!r}: choose from {', '.join(known)}.")
+        self.marks()  # Report a bad row now, rather than in the browser.
 
     @property
     def submissions(self) -> Submissions:
         return self.files.read(self.store.folder / INDEX, Submissions, lambda: Submissions(self.store.read()))
 
-    def marks_in(self, path: Path) -> Marks:
-        submissions = self.submissions
-        return self.files.read(
-            path, submissions, lambda: submissions.by_answer(read_marks(path, submissions.points))
-        )
-
     def marks(self) -> tuple[Marks, list[Marks]]:
-        """This marker's, and those of each other source."""
-        submissions, paths = self.submissions, marks_files(self.store.folder)
-        others = [
-            self.marks_in(path) for path in paths if not (self.path.exists() and path.samefile(self.path))
-        ]
-        database = self.store.folder / submissions.graded.formgrader
-        if database.is_file():
-            url, name = f"sqlite:///{database}", submissions.graded.assignment
-            others.append(
-                self.files.read(
-                    database, submissions, lambda: submissions.by_answer(read_formgrader(url, name).marks)
-                )
-            )
-        return self.marks_in(self.path), others
+        """This marker's marks, and those of every other table and of Formgrader."""
+        submissions, graded = self.submissions, self.submissions.graded
+
+        def cached(path: Path, read: Callable[[Path], Sequence[Decision]]) -> Marks:
+            return self.files.read(path, submissions, lambda: submissions.by_answer(read(path)))
+
+        from_table = partial(read_marks, questions=submissions.points)
+        paths = marks_files(self.store.folder)
+        theirs = [path for path in paths if not (self.path.exists() and path.samefile(self.path))]
+        others = [cached(path, from_table) for path in theirs]
+        if (database := self.store.folder / graded.formgrader).is_file():
+            url = f"sqlite:///{database}"
+            others.append(cached(database, lambda _: read_formgrader(url, graded.assignment).marks))
+        return cached(self.path, from_table), others
 
     def overview(self) -> dict[str, Any]:
         submissions, (own, others) = self.submissions, self.marks()
         # A student's share depends on their id alone, so late work moves nobody to another marker.
-        records = {
-            id: one for id, one in submissions.records.items() if int(id, 16) % self.parts == self.part - 1
-        }
+        share = [id for id in submissions.records if int(id, 16) % self.parts == self.part - 1]
+        marks = [mark for source in (own, *others) for some in source.values() for mark in some]
 
         def about(question: Question) -> dict[str, Any]:
-            given = {id: marks_for(one, question.name, [own, *others]) for id, one in records.items()}
-            marks = (mark for source in (own, *others) for some in source.values() for mark in some)
-            lines = Counter(
-                line for mark in marks if mark.item == question.name for line in mark.comment.splitlines()
-            )
+            given = {id: marks_for(submissions.records[id], question.name, [own, *others]) for id in share}
+            comments = (mark.comment for mark in marks if mark.item == question.name)
+            lines = Counter(line for comment in comments for line in comment.splitlines())
             return {
                 "name": question.name,
                 "title": question.title,
@@ -114,15 +102,11 @@ class Marker:
                 "model": markdown_html(question.model_answer),
                 "rubric": markdown_html(question.rubric),
                 "comments": [line for line, _ in lines.most_common(REUSABLE) if line.strip()],
-                "answers": [
-                    {"id": id, "state": state_of(some, question.points)} for id, some in given.items()
-                ],
+                "answers": [{"id": id, "state": state_of(given[id], question.points)} for id in share],
             }
 
-        chosen = [
-            one for one in submissions.graded.questions if one.name in (self.chosen or submissions.points)
-        ]
-        return {"questions": list(map(about, chosen))}
+        chosen = self.chosen or submissions.points
+        return {"questions": [about(one) for one in submissions.graded.questions if one.name in chosen]}
 
     def record(self, id: str, question: str) -> Record:
         if id not in self.submissions.records or question not in self.submissions.points:
@@ -134,9 +118,7 @@ class Marker:
         work = self.store.work_file(record).work
         answer = work.answers.get(question, Answer("", []))
         mine, theirs = marks_for(record, question, [own]), marks_for(record, question, others)
-        earlier = [
-            mark for mark in rows_for(record, question, [own, *others]) if mark not in (*mine, *theirs)
-        ]
+        rows = rows_for(record, question, [own, *others])
         return {
             "name": record.entry.name if with_name else None,
             "digest": record.answers.get(question, ""),
@@ -146,7 +128,7 @@ class Marker:
             "other_text": work.other_text,
             "mine": mine[-1] if mine else None,
             "others": theirs,
-            "earlier": earlier,
+            "earlier": [mark for mark in rows if not mark.is_for(record.answers)],
             "state": state_of([*mine, *theirs], self.submissions.points[question]),
         }
 
@@ -160,12 +142,12 @@ class Marker:
         if len(comment) > MAX_COMMENT:
             raise CourseError(f"A comment can have {MAX_COMMENT:,} characters at most.")
         own, others = self.marks()
-        # It is read again whenever `own` is, so that the two number their rows alike.
+        # The file is read again whenever `own` is, so that both have the same row numbers.
         file = self.files.read(self.path, (MarksFile, self.submissions), lambda: MarksFile(self.path))
         key, source = record.entry.students[0].key, f"{MARKS}/{self.path.name}"
         mark = Decision(key, question, given, comment.strip(), source, answer)
         row = file.save(mark, [one.row for one in rows_for(record, question, [own])])
-        # Reading the whole table again would make a marker wait.
+        # Update the cached marks in place: reading the whole table again would make the marker wait.
         self.files.written(self.path)
         own.update({(student.key, question): [] for student in record.entry.students})
         own[key, question] += [replace(mark, row=row)] if row else []

@@ -1,4 +1,4 @@
-"""Writing one marker's table. They may edit it in a spreadsheet too, so all else in it stays as it is."""
+"""Writing one marker's table. They may also edit it in a spreadsheet, so other rows and columns are preserved."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -9,7 +9,7 @@ from rlgrader.classroom.tables import as_text, column_name, csv_bytes, shown
 
 
 class MarksFile:
-    """It is read once, and its rows keep the numbers that they had then."""
+    """The file is read once, and its rows keep the numbers that they had then."""
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
@@ -19,11 +19,11 @@ class MarksFile:
         lacking = [title for title in MARK_COLUMNS if title not in titles]
         self.header = [*self.table.header, *lacking]
         self.columns = [[*titles, *lacking].index(title) for title in MARK_COLUMNS]
-        numbered = zip(self.table.numbers, self.table.rows, strict=True)
-        self.rows = {number: [*row, *[""] * (len(self.header) - len(row))] for number, row in numbered}
+        blank = [""] * len(self.header)
+        self.rows = {number: [*row, *blank[len(row) :]] for number, row in self.table.numbered.items()}
 
     def save(self, mark: Decision, replacing: Collection[int]) -> int | None:
-        """It takes the place of these rows, and its own is returned. With no points and no comment, it gets none."""
+        """Replace these rows by the mark, and return its row number. With no points or comment, just delete them."""
         number = min(replacing, default=max(self.rows, default=1) + 1)
         row = list(self.rows.get(number, [""] * len(self.header)))
         rows = {other: cells for other, cells in self.rows.items() if other not in replacing}
@@ -34,8 +34,7 @@ class MarksFile:
             for column, cell in zip(self.columns, cells, strict=True):
                 row[column] = as_text(cell)
             rows[number] = row
-        write_atomically(
-            self.path, self.table.to_bytes([self.header, *map(rows.__getitem__, sorted(rows))]), durable=True
-        )
+        content = self.table.to_bytes([self.header, *(rows[other] for other in sorted(rows))])
+        write_atomically(self.path, content, durable=True)
         self.rows = rows
         return number if number in rows else None

@@ -21,6 +21,7 @@ from rlgrader.classroom.pages.rendering import render
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 100_000
+NO_SCRIPTS = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,7 @@ class Plots(Handler):
             raise HTTPError(404)
         self.set_header("Content-Type", mimetypes.guess_type(name)[0] or "")
         # An SVG can hold a script, which would run if it were opened in a tab of its own.
-        self.set_header(
-            "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
-        )
+        self.set_header("Content-Security-Policy", NO_SCRIPTS)
         self.write(path.read_bytes())
 
 
@@ -92,10 +91,8 @@ def serve(marker: Marker, port: int, open_browser: bool, say: Callable[[str], No
     token = secrets.token_urlsafe(24)
     routes = {"": Page, "overview": Overview, "answer": Answers, r"plots/([0-9a-f]+\.(?:png|jpg|svg))": Plots}
     shared = {"marker": marker, "token": token}
-    application = Application(
-        [(f"/([^/]*)/{path}", handler, shared) for path, handler in routes.items()],
-        log_function=lambda _: None,
-    )
+    handlers: list[Any] = [(f"/([^/]*)/{path}", handler, shared) for path, handler in routes.items()]
+    application = Application(handlers, log_function=lambda _: None)
     try:
         sockets = bind_sockets(port, LOOPBACK)
     except OSError as problem:
@@ -104,9 +101,8 @@ def serve(marker: Marker, port: int, open_browser: bool, say: Callable[[str], No
 
     async def run() -> None:
         HTTPServer(application, max_body_size=MAX_REQUEST_BYTES).add_sockets(sockets)
-        say(
-            f"Mark at {address}\nEach mark is saved at once in {marker.path}. Press Ctrl-C when you are done."
-        )
+        say(f"Mark at {address}")
+        say(f"Each mark is saved at once in {marker.path}. Press Ctrl-C when you are done.")
         if open_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         await asyncio.Event().wait()

@@ -1,4 +1,4 @@
-"""Files that are read again only when they change: other markers' arrive, and grading goes on."""
+"""A cache of parsed files that notices changes, since marks and grades keep arriving while the server runs."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +9,11 @@ Read = TypeVar("Read")
 
 class WatchedFiles:
     def __init__(self) -> None:
-        self.known: dict[tuple[Path, object], Any] = {}  # By the file, and what was made of it.
+        self.known: dict[tuple[Path, object], Any] = {}  # By path and `kind`.
         self.stamps: dict[Path, object] = {}
 
     def read(self, path: Path, kind: object, read: Callable[[], Read]) -> Read:
-        """What `read` makes of the file. `kind` tells that from anything else that is made of it."""
+        """Return `read()`, cached until the file changes. `kind` separates different results for one file."""
         if self.stamps.get(path) != stamp_of(path):
             self.known = {key: value for key, value in self.known.items() if key[0] != path}
             self.stamps[path] = stamp_of(path)
@@ -22,7 +22,7 @@ class WatchedFiles:
         return self.known[path, kind]
 
     def written(self, path: Path) -> None:
-        """The change is ours, and what was made of the file has been changed to match."""
+        """Keep the cache after our own write. The caller must update the cached values to match."""
         self.stamps[path] = stamp_of(path)
 
 

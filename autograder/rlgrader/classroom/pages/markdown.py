@@ -21,14 +21,14 @@ MATH = re.compile(
     re.MULTILINE,
 )
 PLACEHOLDER = "\ue000"
-# Those that only lay a formula out: none links, colours or moves it.
+# Only layout attributes are allowed: none of these can link, colour or move a formula.
 MATH_ATTRIBUTES = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness", "mathvariant"),
     *("movablelimits", "scriptlevel", "stretchy"),
 }
 
 
-class Inert(mistune.HTMLRenderer):
+class InertRenderer(mistune.HTMLRenderer):
     """Tags, links and images stay text, and nothing that was typed ends up in an attribute."""
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
@@ -44,7 +44,7 @@ class Inert(mistune.HTMLRenderer):
         return f"<p><b>{text}</b></p>\n"
 
 
-RENDER = mistune.create_markdown(renderer=Inert(escape=True), plugins=["strikethrough", "table"])
+RENDER = mistune.create_markdown(renderer=InertRenderer(escape=True), plugins=["strikethrough", "table"])
 
 
 def markdown_html(text: str) -> str:
@@ -89,7 +89,7 @@ def math_html(latex: str, inline: bool) -> str | None:
 
 
 def serialised(element: Element) -> str:
-    """The converter's own text would let `\\text{<script>}` through."""
+    """Serialise with escaping. The converter's own output would let `\\text{<script>}` through."""
     kept = {name: value for name, value in element.attrib.items() if name in MATH_ATTRIBUTES}
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
     inner = escape(unescape(element.text or "")) + "".join(map(serialised, element))

@@ -11,8 +11,7 @@ from rlgrader.classroom.final import Result
 from rlgrader.classroom.gradebooks.update import GradebookUpdate
 from rlgrader.classroom.outputs import Change
 from rlgrader.classroom.pages.rendering import render
-from rlgrader.classroom.records import ExerciseScore
-from rlgrader.classroom.similarity import Lead
+from rlgrader.classroom.store import Class
 from rlgrader.course.questions import Question
 
 BANDS = 10
@@ -31,8 +30,7 @@ class SharedMistake:
 def report_page(
     assignment: Assignment,
     results: Sequence[Result],
-    questions: Sequence[Question],
-    leads: Sequence[Lead],
+    stored: Class,
     changes: Sequence[Change],
     update: GradebookUpdate | None,
     strays: Sequence[str],
@@ -43,10 +41,10 @@ def report_page(
     are_final = 2 * len(finals) > len(graded)
     scores = finals if are_final else [result.record.score or 0.0 for result in graded]
     maximum = max((one.final.max_score if are_final else one.record.max_score for one in results), default=0)
-    exercises: dict[str, list[tuple[Result, ExerciseScore]]] = defaultdict(list)
+    statuses: dict[str, Counter[str]] = defaultdict(Counter)
     for result in graded:
         for one in result.record.exercises:
-            exercises[one.name].append((result, one))
+            statuses[one.name][one.notice.status] += 1
     bands = Counter(min(int(BANDS * score / (maximum or 1)), BANDS) for score in scores)
     return render(
         "report.html",
@@ -60,16 +58,14 @@ def report_page(
         median=median(scores) if scores else None,
         mean=mean(scores) if scores else None,
         bands=[(band * maximum / BANDS, bands[band]) for band in range(BANDS + 1)],
-        exercises={name: Counter(one.notice.status for _, one in own) for name, own in exercises.items()},
-        questions=[(one, marks_for(one, results)) for one in questions if one.points],
+        exercises=statuses,
+        questions=[(one, marks_for(one, results)) for one in stored.questions if one.points],
         mistakes=commonest_mistakes(graded),
-        attention=sorted(filter(needs_a_person, results), key=share_earned),
+        attention=sorted(filter(needs_attention, results), key=share_earned),
         share_earned=share_earned,
         struggling=STRUGGLING,
-        leaderboards=[
-            (one, leaders(one, exercises.get(one.name, []))) for one in assignment.declaration.results
-        ],
-        leads=leads,
+        leaderboards=[(one, leaders(one, graded)) for one in assignment.declaration.results],
+        leads=stored.leads,
         entries={result.record.entry.name: result.record.entry for result in results},
         changes=changes,
         update=update,
@@ -78,12 +74,12 @@ def report_page(
 
 
 def share_earned(result: Result) -> float:
-    """Of the points that have been given so far. Lateness says nothing about understanding, and is left out."""
+    """The share earned of the points given so far. The late penalty is ignored: it says nothing of understanding."""
     items = [item for item in result.final.items.values() if item.score is not None]
     return sum(item.score or 0 for item in items) / (sum(item.max_score for item in items) or 1)
 
 
-def needs_a_person(result: Result) -> bool:
+def needs_attention(result: Result) -> bool:
     return bool(result.record.concerns or result.final.problems) or share_earned(result) < STRUGGLING
 
 
@@ -102,11 +98,12 @@ def commonest_mistakes(results: Sequence[Result]) -> list[SharedMistake]:
     return sorted(found.values(), key=lambda mistake: -len(mistake.made_by))
 
 
-def leaders(
-    trained: TrainedResult, scores: Sequence[tuple[Result, ExerciseScore]]
-) -> list[tuple[str, float]]:
-    """The best agents, with a group as one."""
+def leaders(trained: TrainedResult, results: Sequence[Result]) -> list[tuple[str, float]]:
+    """The names and mean returns of the best agents. A group is listed once."""
     means = {
-        result.record.entry.name: one.mean_return for result, one in scores if one.mean_return is not None
+        result.record.entry.name: one.mean_return
+        for result in results
+        for one in result.record.exercises
+        if one.name == trained.name and one.mean_return is not None
     }
     return sorted(means.items(), key=lambda pair: -trained.place_on_scale(pair[1]))[:LEADERS]

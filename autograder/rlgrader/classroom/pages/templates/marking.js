@@ -3,7 +3,7 @@ const $ = (selector) => document.querySelector(selector);
 const COMMENT_KEYS = "qwertyuio";
 const points = $("#points"), comment = $("#comment");
 let questions, question, place, answer, saved;
-let pointsBefore = "";  // What stands while the number that is being typed is not a mark: "4" of "45" must not.
+let pointsBefore = "";  // Restored if the number being typed turns out invalid, so the "4" of "45" is not saved.
 
 // Actions run one after another, so that a key is never applied to the wrong answer.
 let queue = Promise.resolve();
@@ -48,7 +48,7 @@ async function save() {
   if (answer && !isMark()) throw new Error(`Not saved: give between 0 and ${question.points} points.`);
 }
 
-// Nothing is left until its mark is on disk.
+// The page moves to another answer only once the current mark is saved.
 async function show(nextQuestion, nextPlace) {
   await save();
   const entry = nextQuestion.answers[nextPlace];
@@ -67,7 +67,7 @@ async function show(nextQuestion, nextPlace) {
   drawAnswer();
 }
 
-// The server has made all of this HTML inert.
+// The server has already escaped or removed anything active in this HTML.
 function drawQuestion(shown) {
   for (const part of ["text", "rubric", "model"]) {
     $(`#${part}`).innerHTML = shown[part];
