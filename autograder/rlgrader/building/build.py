@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from rlcourse.checks.fixtures import AnswerKey, Fixtures
+from rlcourse.checks.fixtures import Fixtures
 from rlcourse.course import Course
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Notebook
 from rlcourse.storage import digest_files, write_atomically
 from rlgrader.building.build_cache import BuildCache
-from rlgrader.building.fixtures import make_fixtures, make_keys
-from rlgrader.building.packages import build_packages, package_paths, refuse_unfit
-from rlgrader.building.release_checks import try_release
+from rlgrader.building.fixtures import KeyPair, make_fixtures, make_keys
+from rlgrader.building.packages import build_packages, package_paths, require_packable
+from rlgrader.building.release_checks import release_problems
 from rlgrader.course.private import Private, sources
 from rlgrader.course.rules import FILE, Rules
 from rlgrader.course.source_lint import lint_source
@@ -27,12 +27,8 @@ def build_course(course: Course, names: Sequence[str], check: bool) -> Iterator[
     """Build the named assignments, or all, and say what was done. Nothing is written unless all of them build."""
     chosen, root = sources(course, names), course.root
     assert root is not None
-    cache = BuildCache(root)
-    rules = Rules.of(course)
-    inputs = {
-        one: f"{digest_files(filter(None, [one.source_path]))} {rules.written.get(one.assignment.name)}"
-        for one in chosen
-    }
+    cache, rules = BuildCache(root), Rules.of(course)
+    inputs = {one: inputs_digest(one, rules) for one in chosen}
     changed = [one for one in chosen if not cache.holds(one.assignment.name, inputs[one], outputs_of(one))]
     stale = stale_outputs(course, changed) if changed else {}
     if check:
@@ -51,11 +47,10 @@ def build_course(course: Course, names: Sequence[str], check: bool) -> Iterator[
 
     built = [Private(assignment) for assignment in course.assignments()]
     packed = [*course.releases.glob("*/*.ipynb"), *(one.source_path for one in built if one.source_path)]
-    contents = (
-        f"{digest_files([*packed, *(path for one in built for path in outputs_of(one))])} {rules.released}"
-    )
+    packed += [path for one in built for path in outputs_of(one)]
+    contents = f"{digest_files(packed)} {rules.released}"
     if not cache.holds("dist/", contents, package_paths(root)):
-        refuse_unfit(course)
+        require_packable(course)
         yield from (f"wrote {path.relative_to(root)}" for path in build_packages(root))
         cache.record("dist/", contents, package_paths(root))
     elif not stale:
@@ -63,6 +58,10 @@ def build_course(course: Course, names: Sequence[str], check: bool) -> Iterator[
     if names or rules.released is not None:
         held = ", ".join(one.name for one in course.assignments() if rules.releases(one.name))
         yield f"The kit holds {held or 'no assignment'}. `released`, in {FILE}, decides that."
+
+
+def inputs_digest(private: Private, rules: Rules) -> str:
+    return f"{digest_files(filter(None, [private.source_path]))} {rules.written.get(private.assignment.name)}"
 
 
 def outputs_of(private: Private) -> list[Path]:
@@ -82,40 +81,36 @@ def stale_outputs(course: Course, privates: Sequence[Private]) -> dict[Path, byt
     """The files that a build of these assignments would change, with their new content."""
     from joblib import Parallel, cpu_count, delayed
 
+    jobs = []
     for private in privates:
         lint_source(private)
-    exercises = {
-        one: [exercise.name for exercise in one.assignment.declaration.exercises] for one in privates
-    }
-    jobs = [
-        delayed(make_keys)(course, one.assignment.name, name) for one in privates for name in exercises[one]
-    ]
-    workers = Parallel(
-        min(len(jobs), cpu_count()) or 1, return_as="generator", pre_dispatch="all", batch_size=1
-    )
+        for exercise in private.assignment.declaration.exercises:
+            jobs.append(delayed(make_keys)(course, private.assignment.name, exercise.name))
+    processes = min(len(jobs), cpu_count()) or 1
+    workers = Parallel(processes, return_as="generator", pre_dispatch="all", batch_size=1)
     stale: dict[Path, bytes] = {}
     with warnings.catch_warnings(), closing(workers(jobs)) as keys:
-        warnings.filterwarnings("ignore", module="joblib")  # About the jobs that an error cuts short.
-        # nbgrader takes seconds to import, in which the workers get on with the keys.
+        warnings.filterwarnings("ignore", module="joblib")  # It warns of jobs that an error cancels.
+        # nbgrader takes seconds to import, so it is imported while the workers make the keys.
         from rlgrader.building.release import make_release
 
-        for one in privates:
-            release = make_release(one.assignment)
-            stale |= stale_files(one, release, {name: next(keys) for name in exercises[one]})
+        for private in privates:
+            release = make_release(private.assignment)
+            own_keys = {one.name: next(keys) for one in private.assignment.declaration.exercises}
+            stale.update(stale_files(private, release, own_keys))
     return stale
 
 
-def stale_files(
-    private: Private, release: bytes, keys: dict[str, tuple[AnswerKey, AnswerKey]]
-) -> dict[Path, bytes]:
+def stale_files(private: Private, release: bytes, keys: dict[str, KeyPair]) -> Iterator[tuple[Path, bytes]]:
     release_path, *fixture_paths = outputs_of(private)
     public, hidden = make_fixtures(private, keys)
-    try_release(private, Notebook.parse(release, release_path.name).cells, hidden)
-    same = release_path.exists() and release_path.read_bytes().splitlines() == release.splitlines()
-    fixtures = zip(fixture_paths, (public, hidden), strict=True)
-    return ({} if same else {release_path: release}) | {
-        path: fresh.to_bytes() for path, fresh in fixtures if not holds(path, fresh)
-    }
+    for problem in release_problems(private, Notebook.parse(release, release_path.name).cells, hidden):
+        raise CourseError(f"{private.assignment.name}: {problem}.")
+    if not release_path.exists() or release_path.read_bytes().splitlines() != release.splitlines():
+        yield release_path, release
+    for path, fresh in zip(fixture_paths, (public, hidden), strict=True):
+        if not holds(path, fresh):
+            yield path, fresh.to_bytes()
 
 
 def holds(path: Path, fixtures: Fixtures) -> bool:
@@ -129,16 +124,11 @@ def alike(stored: Any, fresh: Any) -> bool:
     """Equal, but for the last bits of floats, which differ between machines."""
     if is_dataclass(stored):
         return alike(vars(stored), vars(fresh))
-    if isinstance(stored, dict):
-        return (
-            isinstance(fresh, dict)
-            and list(stored) == list(fresh)
-            and all(alike(stored[key], fresh[key]) for key in stored)
-        )
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        return list(stored) == list(fresh) and all(map(alike, stored.values(), fresh.values()))
     if isinstance(stored, list):
-        return (
-            isinstance(fresh, list | tuple) and len(stored) == len(fresh) and all(map(alike, stored, fresh))
-        )
+        same_length = isinstance(fresh, list | tuple) and len(stored) == len(fresh)
+        return same_length and all(map(alike, stored, fresh))
     if isinstance(stored, np.ndarray) and isinstance(fresh, np.ndarray):
         return stored.shape == fresh.shape and (
             stored.tobytes() == fresh.tobytes() or np.allclose(stored, fresh, 1e-5, 1e-6, equal_nan=True)

@@ -12,26 +12,18 @@ from rlgrader.course.private import PACKAGE, inputs_in
 
 FORMAT = 1
 LIBRARIES = ("autograd", "gymnasium", "hatchling", "nbgrader", "numpy", "otter-grader")
+FOLDERS = ("rlcourse", "autograder/rlgrader", "assets")
 SETTINGS = ("nbgrader_config.py", "pyproject.toml", "autograder/pyproject.toml", "constraints.txt", "LICENSE")
 
 
 class BuildCache:
-    """Kept under build/, which Git ignores: a fresh clone, as in CI, takes nothing on trust."""
+    """Kept under build/, which Git ignores: a fresh clone, as in CI, builds everything."""
 
     def __init__(self, root: Path) -> None:
         self.path = root / "build" / "built.json"
         # Drivers may use any of the course's code, so every output depends on all of it.
-        folders = {
-            paths.PACKAGE,
-            PACKAGE,
-            root / "rlcourse",
-            root / "autograder" / "rlgrader",
-            root / "assets",
-        }
-        files = [
-            *(path for folder in folders for path in inputs_in(folder)),
-            *(root / name for name in SETTINGS),
-        ]
+        folders = {paths.PACKAGE, PACKAGE, *(root / name for name in FOLDERS)}
+        files = [*inputs_in(*folders), *(root / name for name in SETTINGS)]
         self.code = [FORMAT, str(root), sys.version, *map(version, LIBRARIES), digest_files(files)]
         try:
             self.entries = dict(json.loads(self.path.read_bytes()))

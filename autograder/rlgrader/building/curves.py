@@ -34,17 +34,15 @@ def solution_trainer(
 
 
 def make_curves(course: Course, names: Sequence[str], **where: Any) -> Iterator[Path]:
-    """Run what is missing of the named curves, or of all, and write each file once every run is there."""
+    """Make the named curves, or all. Finished runs are reused, and a file is written once all its runs are done."""
     declared = {one.name: one for private in sources(course) for one in private.assignment.declaration.curves}
     for name in (name for name in names if name not in declared):
         raise CourseError(f"There are no curves called {name!r}: choose from {', '.join(declared)}.")
     for curves in (declared[name] for name in names or declared):
         algorithm, env_id = curves.algorithm, curves.env_id or curves.algorithm.default_env_id
         settings = curves.settings or algorithm.settings_for(env_id)
-        train, seeds = (
-            solution_trainer(course, algorithm, env_id, settings),
-            range(FIRST_SEED, FIRST_SEED + curves.runs),
-        )
+        train = solution_trainer(course, algorithm, env_id, settings)
+        seeds = range(FIRST_SEED, FIRST_SEED + curves.runs)
         found = sweep(train, curves.grid, seeds, folder=course.releases.parent / "build" / "sweeps", **where)
         about = {"algorithm": algorithm.name, "env_id": env_id, "settings": asdict(settings)}
         path = curves_folder(course.root) / f"{curves.name}.npz"

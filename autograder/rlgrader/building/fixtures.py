@@ -29,13 +29,14 @@ from rlgrader.course.source import HIDDEN_REGION
 from rlgrader.edits import Convention, Mistake, apply_edits
 
 DRAWS = 8  # Cases that happen not to tell every mistake apart are drawn again.
+KeyPair = tuple[AnswerKey, AnswerKey]  # Public and hidden.
 
 
-class BluntCases(CourseError):
-    pass
+class WeakCases(CourseError):
+    """The cases miss a known mistake, or cannot tell it from another."""
 
 
-def make_keys(course: Course, assignment: str, name: str) -> tuple[AnswerKey, AnswerKey]:
+def make_keys(course: Course, assignment: str, name: str) -> KeyPair:
     """One exercise's public and hidden key. It takes names, so that any process can be given the job."""
     private = Private(Assignment(course, assignment))
     exercise = private.assignment.part(name)
@@ -47,9 +48,7 @@ def make_keys(course: Course, assignment: str, name: str) -> tuple[AnswerKey, An
         raise CourseError(f"{assignment}, {name}: {str(problem).removesuffix('.')}.") from None
 
 
-def make_fixtures(
-    private: Private, keys: Mapping[str, tuple[AnswerKey, AnswerKey]]
-) -> tuple[Fixtures, Fixtures]:
+def make_fixtures(private: Private, keys: Mapping[str, KeyPair]) -> tuple[Fixtures, Fixtures]:
     """The public and the hidden fixtures."""
     declaration, source = private.assignment.declaration, private.source
     public_keys, hidden_keys = ({name: pair[side] for name, pair in keys.items()} for side in (0, 1))
@@ -66,9 +65,8 @@ def make_fixtures(
         made_by=private.code_digest(),
     )
     public_tests = {name: HIDDEN_REGION.sub("", code) for name, code in plain.items()}
-    return replace(
-        hidden, keys=public_keys, plain_tests=public_tests, episode_seed=0, substitutes={}, made_by=""
-    ), hidden
+    public = replace(hidden, keys=public_keys, plain_tests=public_tests)
+    return replace(public, episode_seed=0, substitutes={}, made_by=""), hidden
 
 
 def entropy(*parts: object) -> int:
@@ -77,7 +75,7 @@ def entropy(*parts: object) -> int:
 
 @contextmanager
 def other_random_numbers(namespace: dict[str, Any]) -> Iterator[None]:
-    """Each generator jumps ahead when the notebook's code first has it in reach. The driver's own are left alone."""
+    """Advance each random generator when the notebook's code first sees it. The driver's own are left alone."""
     jumped: set[np.random.Generator] = set()
 
     def trace(frame: FrameType, event: str, argument: object) -> Any:
@@ -101,21 +99,25 @@ def other_random_numbers(namespace: dict[str, Any]) -> Iterator[None]:
         sys.settrace(before)
 
 
+def without_text(outcomes: list[Outcome]) -> list[Outcome]:
+    """Keep only values and kinds of error: an error's text would quote the edited line."""
+    return [Outcome(outcome.values, outcome.error) for outcome in outcomes]
+
+
 class Versions:
     """One exercise's solution under each accepted convention, and each of those with each known mistake."""
 
     def __init__(self, private: Private, exercise: Exercise) -> None:
         self.exercise = exercise
         solution = private.source.cells
-        conventions = [
-            self.edited(solution, one) for one in private.conventions if one.exercise == exercise.name
-        ]
+        accepted = (one for one in private.conventions if one.exercise == exercise.name)
+        conventions = [self.edited(solution, one) for one in accepted]
         self.right = [load_definitions(cells) for cells in (solution, *conventions)]
         self.wrong: list[tuple[Mistake, Answers]] = []
         for mistake in (one for one in private.mistakes if one.exercise == exercise.name):
             self.wrong.append((mistake, load_definitions(self.edited(solution, mistake))))
             for cells in conventions:
-                with suppress(CourseError):  # The convention may have rewritten the very line.
+                with suppress(CourseError):  # The convention may have changed the line to edit.
                     self.wrong.append((mistake, load_definitions(self.edited(cells, mistake))))
 
     def edited(self, cells: Sequence[Cell], change: Mistake | Convention) -> tuple[Cell, ...]:
@@ -125,17 +127,17 @@ class Versions:
             raise CourseError(f"{change.name!r} no longer applies: {problem}") from None
 
     def outcomes(self, answers: Answers, cases: list[Case], label: str = "the solution") -> list[Outcome]:
+        seconds = self.exercise.cpu_seconds
         try:
-            with TimeLimit(self.exercise.cpu_seconds):
+            with TimeLimit(seconds):
                 return run_cases(self.exercise, answers, cases)
         except OutOfTime:
-            raise CourseError(
-                f"{label} does not end within the exercise's `cpu_seconds`, {self.exercise.cpu_seconds:g}"
-            ) from None
+            message = f"{label} does not end within the exercise's `cpu_seconds`, {seconds:g}"
+            raise CourseError(message) from None
 
     def sharp_key(self, seed: str) -> AnswerKey:
         for draw in range(DRAWS - 1):
-            with suppress(BluntCases):
+            with suppress(WeakCases):
                 return self.key(seed, draw)
         return self.key(seed, DRAWS - 1)
 
@@ -146,21 +148,13 @@ class Versions:
         accepted = [self.outcomes(answers, cases) for answers in self.right]
         for outcome in (outcome for outcomes in accepted for outcome in outcomes):
             if outcome.error or not outcome.values:
-                raise CourseError(
-                    f"the solution fails its own check: {outcome.detail or 'the driver returns nothing'}"
-                )
-
-        # Only values and kinds of error are kept: an error's text would quote the edited line.
-        def bare(outcomes: list[Outcome]) -> list[Outcome]:
-            return [Outcome(outcome.values, outcome.error) for outcome in outcomes]
-
-        mistakes = [
-            KnownMistake(
-                one.name, one.message, bare(self.outcomes(answers, cases, f"the mistake {one.name!r}"))
-            )
-            for one, answers in self.wrong
-        ]
-        key = AnswerKey(cases, [bare(outcomes) for outcomes in accepted], mistakes)
+                reason = outcome.detail or "the driver returns nothing"
+                raise CourseError(f"the solution fails its own check: {reason}")
+        mistakes = []
+        for mistake, answers in self.wrong:
+            outcomes = self.outcomes(answers, cases, f"the mistake {mistake.name!r}")
+            mistakes.append(KnownMistake(mistake.name, mistake.message, without_text(outcomes)))
+        key = AnswerKey(cases, list(map(without_text, accepted)), mistakes)
         self.require_sharp(key)
         self.require_tolerances(key)
         return key
@@ -179,14 +173,12 @@ class Versions:
     def require_sharp(self, key: AnswerKey) -> None:
         tolerances = self.exercise.tolerances
         for mistake in key.mistakes:
+            label = f"the mistake {mistake.name!r}"
             if judge(self.exercise, key, mistake.outcomes).passed:
-                raise BluntCases(f"the mistake {mistake.name!r} passes every case")
-            # Unrelated slips raise the same kinds of error, and would be given this mistake's message.
+                raise WeakCases(f"{label} passes every case")
+            # Unrelated bugs raise the same kinds of error, and would be given this mistake's message.
             if all(outcome.error for outcome in mistake.outcomes):
-                raise BluntCases(
-                    f"the mistake {mistake.name!r} only raises errors: explain those in the exercise's"
-                    " `advice`"
-                )
+                raise WeakCases(f"{label} only raises errors: explain those in the exercise's `advice`")
         for one, other in combinations(key.mistakes, 2):
             if one.message != other.message and same_outcomes(one.outcomes, other.outcomes, tolerances):
-                raise BluntCases(f"no case tells the mistakes {one.name!r} and {other.name!r} apart")
+                raise WeakCases(f"no case tells the mistakes {one.name!r} and {other.name!r} apart")

@@ -19,6 +19,7 @@ from rlgrader.course.private import Private
 from rlgrader.course.rules import Rules
 
 TEMPLATES = files("rlgrader.building") / "templates"
+KIT_TEXTS = ("README.md", "environment.yml", "requirements.txt")
 SCRIPTS = ("setup.sh", "run_autograder")
 
 
@@ -28,24 +29,21 @@ def package_paths(root: Path) -> list[Path]:
     return [root / "dist" / "rlcourse-kit.zip", *zips]
 
 
-def refuse_unfit(course: Course) -> None:
-    """The packages hold other assignments besides those that were built just now."""
+def require_packable(course: Course) -> None:
+    """Check every assignment, since the packages also hold those that this build did not touch."""
     assignments = course.assignments()
     for name in set(Rules.of(course).released or ()) - {one.name for one in assignments}:
         raise CourseError(f"{name} is released, but has not been built: run `rlgrader build {name}`.")
     for stray in sorted(set(course.releases.glob("*/*.ipynb")) - {one.release_path for one in assignments}):
         raise CourseError(f"{stray} would reach students, and may hold answers: move it out of release/.")
     for assignment in assignments:
-        private, cells = Private(assignment), assignment.release.cells
+        name, path, cells = assignment.name, assignment.release_path, assignment.release.cells
+        private = Private(assignment)
         if private.source_path and not private.source_path.exists():
-            raise CourseError(
-                f"{assignment.name} has no source notebook: restore it, or delete its release too."
-            )
+            raise CourseError(f"{name} has no source notebook: restore it, or delete its release too.")
         if ReleaseRecord.recorded_in(cells) not in (None, ReleaseRecord.of(cells)):
-            raise CourseError(
-                f"{assignment.release_path} was edited by hand: run `rlgrader build` to remake it."
-            )
-        private.hidden  # noqa: B018 - It refuses stale fixtures.
+            raise CourseError(f"{path} was edited by hand: run `rlgrader build` to remake it.")
+        private.hidden  # noqa: B018 - Reading it raises if the fixtures are stale.
 
 
 def build_packages(root: Path) -> list[Path]:
@@ -79,16 +77,13 @@ def template(name: str, /, **values: str) -> bytes:
 
 
 def kit(course: Course, wheel: Path, scratch: Path) -> dict[str, bytes]:
-    """It has no notebook that could be worked in, so unzipping the next kit over it overwrites no work."""
+    """The kit's files. It has no loose notebooks, so unzipping the next kit over it overwrites no student's work."""
     rules = Rules.of(course)
     released = [one for one in course.assignments() if rules.releases(one.name)]
     if released != course.assignments():
         wheel = build_wheel(copy_of_released(course, released, scratch), scratch)
     notebooks = {one.release_path.name: one.release_path.read_bytes() for one in released}
-    texts = {
-        name: template(name, wheel=wheel.name)
-        for name in ("README.md", "environment.yml", "requirements.txt")
-    }
+    texts = {name: template(name, wheel=wheel.name) for name in KIT_TEXTS}
     return {**texts, wheel.name: wheel.read_bytes(), "notebooks-for-colab.zip": zipped(notebooks)}
 
 
@@ -128,6 +123,6 @@ def otter_files(assignment: Assignment, scratch: Path) -> dict[str, bytes]:
     )
     with zipfile.ZipFile(archive) as generated:
         members = {name: generated.read(name) for name in generated.namelist()}
-    # otter gives up on a submission with no notebook or script at its top. With this one, the plugin gets its turn.
+    # otter stops before it runs plugins if a submission has no top-level notebook or script, so it is given one.
     members["files/rlgrader_placeholder.py"] = b""
     return members | {name: template(name, assignment=assignment.name) for name in SCRIPTS}

@@ -19,12 +19,10 @@ def make_release(assignment: Assignment) -> bytes:
     config = PyFileConfigLoader(str(root / "nbgrader_config.py")).load_config()
     config.GenerateAssignment.no_database = True
     config.SaveCells.enabled = False
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = CourseDirectory(
-            config=config, root=str(root), assignment_id=name, release_directory=scratch
-        )
+    with tempfile.TemporaryDirectory() as out:
+        folders = CourseDirectory(config=config, root=str(root), assignment_id=name, release_directory=out)
         try:
             CourseGenerateAssignment(folders, config=config, log=logging.getLogger(__name__)).start()
         except NbGraderException:
             raise CourseError(f"nbgrader could not release {name}, for the reason above.") from None
-        return (Path(scratch) / name / f"{name}.ipynb").read_bytes()
+        return (Path(out) / name / f"{name}.ipynb").read_bytes()

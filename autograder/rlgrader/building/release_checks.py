@@ -8,17 +8,11 @@ from rlcourse.checks.judging import judge
 from rlcourse.checks.loading import load_definitions
 from rlcourse.checks.outcome import Outcome, run_cases
 from rlcourse.checks.plain_tests import key_of, plain_test
-from rlcourse.errors import CourseError
 from rlcourse.notebooks.notebook import Cell
 from rlgrader.course.private import Private
 
 
-def try_release(private: Private, release: Sequence[Cell], hidden: Fixtures) -> None:
-    for problem in problems(private, release, hidden):
-        raise CourseError(f"{private.assignment.name}: {problem}.")
-
-
-def problems(private: Private, release: Sequence[Cell], hidden: Fixtures) -> Iterator[str]:
+def release_problems(private: Private, release: Sequence[Cell], hidden: Fixtures) -> Iterator[str]:
     source, declaration = private.source, private.assignment.declaration
     solved = source.written_into(release)
     for exercise in declaration.exercises:

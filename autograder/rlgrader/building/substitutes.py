@@ -2,6 +2,7 @@
 
 import ast
 import textwrap
+from collections.abc import Iterable
 
 from rlcourse.errors import CourseError
 from rlcourse.notebooks.names import IMPORTS, bound_by, changed_by, globals_read
@@ -11,7 +12,7 @@ from rlgrader.course.private import Private
 
 def substitute(definition: str, private: Private) -> str:
     """Code that defines `definition` as a plain function, with the imports and helpers it needs and no other answer."""
-    cells = [cell for cell in private.source.cells if cell.kind == "code" and not cell.demonstration]
+    cells = private.source.graded_code
     texts = {node: cell.source for cell in cells for node in parse_cell(cell.source, 0, {})}
     owner, _, name = definition.rpartition(".")
     function = None
@@ -25,18 +26,20 @@ def substitute(definition: str, private: Private) -> str:
     if function is None:
         raise CourseError(f"{private.assignment.name}: no cell defines the function {definition}.")
 
-    answers = {one.partition(".")[0] for one in private.assignment.declaration.definitions}
+    answers = top_level(private.assignment.declaration.definitions)
     imported = {name for node in texts if isinstance(node, IMPORTS) for name in bound_by(node)}
-    sets = {
-        node: {one.partition(".")[0] for one in bound_by(node)} | (changed_by(node) - imported)
-        for node in texts
-    }
-    others = [node for node in texts if answers.isdisjoint(sets[node])]
+    writes = {node: top_level(bound_by(node)) | (changed_by(node) - imported) for node in texts}
+    others = [node for node in texts if answers.isdisjoint(writes[node])]
     wanted, helpers = globals_read(function), set[ast.stmt]()
-    while more := [node for node in others if node not in helpers and sets[node] & wanted]:
+    while more := [node for node in others if node not in helpers and writes[node] & wanted]:
         helpers.update(more)
         wanted |= globals_read("\n".join(map(ast.unparse, more)))
     return "\n".join([*(text_of(node, texts[node]) for node in others if node in helpers), function])
+
+
+def top_level(names: Iterable[str]) -> set[str]:
+    """`Agent.step` becomes `Agent`."""
+    return {name.partition(".")[0] for name in names}
 
 
 def text_of(node: ast.stmt, source: str) -> str:

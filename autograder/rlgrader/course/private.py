@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,10 +19,11 @@ from rlgrader.edits import Convention, Mistake
 PACKAGE = Path(__file__).resolve().parents[1]
 PUBLIC_SEED = "public"
 EQUIVALENT_FILE = "equivalent.txt"
-NO_INPUTS = ("public.npz", "hidden.npz", EQUIVALENT_FILE)
-# All that a solution or a driver can run, besides the assignment's own files.
+NOT_INPUTS = ("public.npz", "hidden.npz", EQUIVALENT_FILE)
+# The rlcourse packages that a solution or a driver can run, besides the assignment's own files.
 SHARED_CODE = ("autodiff", "experiments", "notebooks", "checks", "training", "probes")
-SIBLING = re.compile(r"(?:rlcourse\.assignments\.|from \.\.)(\w+)")
+PRIVATE_FOLDERS = ("source", "autograder", "submitted", "dist", ".git")
+SIBLING_IMPORT = re.compile(r"(?:rlcourse\.assignments\.|from \.\.)(\w+)")
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,7 @@ class Private:
     def secrets(self) -> list[Path]:
         """What student code must not be able to read."""
         root = self.assignment.course.root
-        folders = (
-            [root / name for name in ("source", "autograder", "submitted", "dist", ".git")] if root else []
-        )
-        return [PACKAGE, *folders]
+        return [PACKAGE, *(root / name for name in PRIVATE_FOLDERS if root)]
 
     @cached_property
     def source(self) -> Source:
@@ -68,7 +66,7 @@ class Private:
 
     @cached_property
     def question_points(self) -> dict[str, float]:
-        """What each written answer is worth under the policy in the course folder."""
+        """What each written answer is worth under the course folder's rules."""
         return self.points_under(Rules.of(self.assignment.course))
 
     def points_under(self, rules: Rules) -> dict[str, float]:
@@ -92,37 +90,31 @@ class Private:
         return list(getattr(import_path(self.folder), name, [])) if exists else []
 
     def fingerprint(self) -> str:
-        """A digest of all that the assignment puts into its fixtures. Prose, outputs and demonstrations do not count."""
+        """A digest of the assignment's inputs to its fixtures. Prose, outputs and demonstrations do not count."""
         source = self.source
-        code = [cell.source for cell in source.cells if cell.kind == "code" and not cell.demonstration]
+        code = [cell.source for cell in source.graded_code]
         tests = [cell.source for cell in source.tests.values()]
-        files = digest_files(
-            path for folder in (self.assignment.folder, self.folder) for path in inputs_in(folder)
-        )
+        files = digest_files(inputs_in(self.assignment.folder, self.folder))
         parts = [code, tests, source.points, float(sum(source.question_points.values())), files, self.seed]
         return digest(json.dumps(parts))[:16]
 
     def code_digest(self) -> str:
-        """A digest of the rest of the code that makes the fixtures, with any other declaration that this one imports."""
+        """A digest of the shared code that makes the fixtures, and of any declarations that this one imports."""
         package, folders = self.assignment.course.package, [self.assignment.folder]
-        for folder in folders:
-            names = {
-                name for path in folder.rglob("*.py") for name in SIBLING.findall(path.read_text("utf-8"))
-            }
-            folders += {folder.parent / name for name in names} - set(folders)
+        for folder in folders:  # The list grows, so indirect imports are followed too.
+            code = "\n".join(path.read_text("utf-8") for path in folder.rglob("*.py"))
+            folders += {folder.parent / name for name in SIBLING_IMPORT.findall(code)} - set(folders)
         shared = shared_code_digest(package, self.package)
         if shared != shared_code_digest(paths.PACKAGE, PACKAGE):
             raise CourseError(
                 f"The code in {package.parent} is not the code that is installed. In that folder, run"
                 " `python -m pip install -e . -e ./autograder`."
             )
-        return digest([shared, digest_files(path for folder in folders[1:] for path in inputs_in(folder))])[
-            :16
-        ]
+        return digest([shared, digest_files(inputs_in(*folders[1:]))])[:16]
 
     @cached_property
     def hidden(self) -> Fixtures:
-        """The hidden fixtures, unless they are stale: grades from those would be wrong."""
+        """The hidden fixtures. Raises a CourseError if they are stale, since grades would then be wrong."""
         hidden = Fixtures.read(self.hidden_path)
         made_from = hidden.fingerprint, self.assignment.public.fingerprint, hidden.made_by
         if self.source_path and made_from != (*[self.fingerprint()] * 2, self.code_digest()):
@@ -136,23 +128,19 @@ class Private:
         return hidden
 
 
-def inputs_in(folder: Path) -> list[Path]:
-    """The files that a person wrote there."""
-    found = (path for path in folder.rglob("*") if path.name not in NO_INPUTS and path.is_file())
-    return [
-        path
-        for path in found
-        if not any(part.startswith((".", "__pyc")) for part in path.relative_to(folder).parts)
-    ]
+def inputs_in(*folders: Path) -> Iterator[Path]:
+    """The files in these folders that a build reads. Hidden files and Python's caches are skipped."""
+    for folder in folders:
+        for path in folder.rglob("*"):
+            skipped = any(part.startswith((".", "__pyc")) for part in path.relative_to(folder).parts)
+            if not skipped and path.name not in NOT_INPUTS and path.is_file():
+                yield path
 
 
 def shared_code_digest(students: Path, instructors: Path) -> str:
     files = [path for name in SHARED_CODE for path in (students / name).rglob("*.py")]
-    files += [
-        *students.glob("assignments/*.py"),
-        instructors / "edits.py",
-        instructors / "building" / "fixtures.py",
-    ]
+    files += students.glob("assignments/*.py")
+    files += [instructors / "edits.py", instructors / "building" / "fixtures.py"]
     return digest_files(path for path in files if ".ipynb_checkpoints" not in path.parts)
 
 
@@ -168,10 +156,8 @@ def source_folders(course: Course) -> list[Path]:
 def sources(course: Course, names: Sequence[str] = ()) -> list[Private]:
     """The named assignments under source/, released yet or not; with no names, all of them."""
     known = [folder.name for folder in source_folders(course)]
-    chosen = [
-        Private(Assignment(course, name))
-        for name in dict.fromkeys(full_name(one, known) for one in names or known)
-    ]
+    full_names = dict.fromkeys(full_name(name, known) for name in names or known)
+    chosen = [Private(Assignment(course, name)) for name in full_names]
     for path in (one.source_path for one in chosen):
         if path and not path.exists():
             raise CourseError(f"{path.parent} needs a notebook called {path.name}.")

@@ -1,4 +1,4 @@
-"""Written questions, and finding a student's answers, which have no name to be found by as code has."""
+"""Written questions, and finding a student's answers to them by their position in the notebook."""
 
 import re
 from collections.abc import Sequence
@@ -41,28 +41,21 @@ def questions_of(private: Private, rules: Rules) -> list[Question]:
     solved = {cell.id: cell for cell in private.source.cells} if private.source_path else {}
     questions = []
     for question, stub in questions_in(private.assignment):
-        name = stub.id
-        cell = solved.get(name, Cell("markdown", ""))
+        cell = solved.get(stub.id, Cell("markdown", ""))
         model = replace(cell, source=SOLUTION_DELIMITER.sub("", RUBRIC.sub("", cell.source)))
-        questions.append(
-            Question(
-                name,
-                points.get(name, 0.0),
-                unstamped(question).source,
-                text_of([model]) if question != stub else "",
-                "".join(RUBRIC.findall(cell.source)).strip(),
-            )
-        )
+        model_answer = text_of([model]) if question != stub else ""
+        text, rubric = unstamped(question).source, "".join(RUBRIC.findall(cell.source)).strip()
+        questions.append(Question(stub.id, points.get(stub.id, 0.0), text, model_answer, rubric))
     return questions
 
 
 @cache
 def questions_in(assignment: Assignment) -> list[tuple[Cell, Cell]]:
-    """Each of the release's questions, with the stub of its answer. A task is both."""
-    cells, roles = assignment.release.cells, Source.read(assignment.release_path).roles
+    """Each of the release's questions, with the stub of its answer. An nbgrader task cell serves as both."""
+    release = Source.read(assignment.release_path)
     return [
-        (cell if role.get("task") else cells[max(index - 1, 0)], cell)
-        for index, (cell, role) in enumerate(zip(cells, roles, strict=True))
+        (cell if role.get("task") else release.cells[max(index - 1, 0)], cell)
+        for index, (cell, role) in enumerate(release.with_roles())
         if is_question(role) or (role.get("solution") and cell.kind != "code")
     ]
 
@@ -73,6 +66,6 @@ def written_answers(assignment: Assignment, cells: Sequence[Cell]) -> dict[str, 
 
 
 def text_of(answer: Sequence[Cell]) -> str:
-    """As Markdown."""
+    """The answer's cells as one Markdown text."""
     texts = ((cell.kind, unstamped(cell).source.strip()) for cell in answer)
     return "\n\n".join(f"~~~~\n{text}\n~~~~" if kind == "code" else text for kind, text in texts)

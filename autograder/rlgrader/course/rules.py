@@ -46,11 +46,10 @@ class Rules:
 
     @classmethod
     def of(cls, course: Course, grades: Path | None = None) -> "Rules":
-        """The nearest file in or above a folder of `grades`, and failing that the course folder's."""
+        """Read the nearest course.toml in or above the folder `grades`, or else the course folder's."""
         folders = [grades.resolve(), *grades.resolve().parents] if grades else []
-        path = next(
-            (folder / FILE for folder in (*folders, course.root) if folder and (folder / FILE).exists()), None
-        )
+        paths = (folder / FILE for folder in (*folders, course.root) if folder)
+        path = next(filter(Path.exists, paths), None)
         if path is None:
             return cls()
         try:
@@ -83,7 +82,7 @@ class Rules:
         return self.released is None or assignment in self.released
 
     def written_points(self, assignment: str, in_notebook: dict[str, float]) -> dict[str, float]:
-        """The points of each question: ours, or else those that its cell has."""
+        """The points of each question: from course.toml if it gives them, or else from the question's cell."""
         ours = self.written.get(assignment, {})
         if not isinstance(ours, dict):
             return dict.fromkeys(in_notebook, ours)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,13 +23,11 @@ class Source:
     def read(cls, path: Path) -> "Source":
         content = path.read_bytes()
         cells = Notebook.parse(content, str(path)).cells
-        return cls(
-            cells,
-            tuple(node.get("metadata", {}).get("nbgrader", {}) for node in json.loads(content)["cells"]),
-        )
+        roles = (node.get("metadata", {}).get("nbgrader", {}) for node in json.loads(content)["cells"])
+        return cls(cells, tuple(roles))
 
     def place(self, cell: Cell) -> str:
-        """How to find one of these cells."""
+        """The cell's number and id, for messages to the author."""
         number = next(number for number, one in enumerate(self.cells, 1) if one is cell)
         return f"cell {number} ({cell.id})" if cell.id else f"cell {number}"
 
@@ -37,15 +35,21 @@ class Source:
         """The release's cells, solved."""
         return tuple(self.answers.get(cell.id, cell) for cell in release)
 
+    def with_roles(self) -> Iterator[tuple[Cell, dict[str, Any]]]:
+        return zip(self.cells, self.roles, strict=True)
+
+    @property
+    def graded_code(self) -> list[Cell]:
+        """The code cells that are not demonstrations."""
+        return [cell for cell in self.cells if cell.kind == "code" and not cell.demonstration]
+
     @cached_property
     def answers(self) -> dict[str, Cell]:
-        return {
-            cell.id: cell for cell, role in zip(self.cells, self.roles, strict=True) if role.get("solution")
-        }
+        return {cell.id: cell for cell, role in self.with_roles() if role.get("solution")}
 
     @property
     def tests(self) -> dict[str, Cell]:
-        return {cell.id: cell for cell, role in zip(self.cells, self.roles, strict=True) if is_test(role)}
+        return {cell.id: cell for cell, role in self.with_roles() if is_test(role)}
 
     @property
     def points(self) -> dict[str, float]:
@@ -53,7 +57,7 @@ class Source:
 
     @property
     def question_points(self) -> dict[str, float]:
-        """Of the cells that a person marks."""
+        """The points of the cells that a person marks."""
         return {role["grade_id"]: float(role["points"]) for role in self.roles if is_question(role)}
 
 

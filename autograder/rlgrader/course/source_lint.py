@@ -1,4 +1,4 @@
-"""BestAttempt the errors in a source notebook before they leak an answer or misgrade a class."""
+"""Finding the errors in a source notebook before they leak an answer or misgrade a class."""
 
 import re
 from collections import Counter
@@ -35,11 +35,8 @@ def in_the_folders(private: Private) -> Iterator[str]:
     assignment = private.assignment
     if not NAME.fullmatch(assignment.name):
         yield "name it like 07_bandits, with no spaces or dots"
-    for other in source_folders(assignment.course):
-        if (
-            other.name != assignment.name
-            and Assignment(assignment.course, other.name).folder == assignment.folder
-        ):
+    for other in (Assignment(assignment.course, path.name) for path in source_folders(assignment.course)):
+        if other != assignment and other.folder == assignment.folder:
             yield f"it would share its cases with {other.name}, so their names must differ in more than the number"
     if private.seed in ("", PUBLIC_SEED):
         yield f"{private.seed_path} must hold text that students cannot guess"
@@ -48,7 +45,7 @@ def in_the_folders(private: Private) -> Iterator[str]:
 def in_the_cells(private: Private) -> Iterator[str]:
     source = private.source
     ids = Counter(cell.id for cell in source.cells)
-    for cell, role in zip(source.cells, source.roles, strict=True):
+    for cell, role in source.with_roles():
         where = source.place(cell)
         if not cell.id:
             yield f"{where} has no id: copy the cells into a new notebook in JupyterLab, which gives them ids"
@@ -76,17 +73,17 @@ def in_the_delimiters(cell: Cell, role: dict[str, Any]) -> Iterator[str]:
         if not DELIMITER.search(found[0]):
             yield f"has `{found[0].strip()}`: delimiters are BEGIN or END, then SOLUTION or HIDDEN TESTS, in capitals"
     for region, flag, kind in REGIONS:
-        ends = [end for end, name in DELIMITER.findall(cell.source) if name == region]
-        if ends != ["BEGIN", "END"] * (len(ends) // 2):
+        delimiters = [word for word, name in DELIMITER.findall(cell.source) if name == region]
+        if delimiters != ["BEGIN", "END"] * (len(delimiters) // 2):
             yield f"needs one END {region} after each BEGIN {region}"
-        if ends and not role.get(flag):
+        if delimiters and not role.get(flag):
             yield f"has a {region} region, but is not marked as {kind} cell for nbgrader"
     if "BEGIN SOLUTION" in cell.source and not all(map(str.strip, solution_regions(cell.source))):
         yield "has nothing between its delimiters, so its solution is outside them"
 
 
 def copied_solutions(private: Private) -> Iterator[str]:
-    """A draft under another name, in a comment or in a hint. A single line may well be a coincidence."""
+    """Find solutions that also stand in a draft, a comment or a hint. One-line solutions could match by chance."""
     source = private.source
     shown = [(cell, bare(text)) for cell, text in released_texts(source)]
     for answer in source.answers.values():
@@ -103,6 +100,7 @@ def released_texts(source: Source) -> Iterator[tuple[Cell, str]]:
 
 
 def bare(text: str) -> str:
+    """The text without indentation, blank lines, or the signs that start comments and quotations."""
     lines = (line.strip(" \t#>") for line in text.split("\n"))
     return "".join(f"{line}\n" for line in lines if line)
 
@@ -146,14 +144,13 @@ def in_the_declaration(private: Private) -> Iterator[str]:
             )
         if result.no_points_at == result.full_points_at:
             yield f"the scale of {result.name} has no length"
-    code = "\n".join(
-        cell.source for cell in private.source.cells if cell.kind == "code" and not cell.demonstration
-    )
+    code = "\n".join(cell.source for cell in private.source.graded_code)
+    exercises = {exercise.name for exercise in declaration.exercises}
     for algorithm in declaration.algorithms:
         for name in set(algorithm.definitions) - set(DEFINITION.findall(code)):
             yield f"{algorithm.name} calls {name}, which no cell defines that grading runs"
-        for name in set(algorithm.exercises) - {exercise.name for exercise in declaration.exercises}:
+        for name in set(algorithm.exercises) - exercises:
             yield f"{algorithm.name} waits for {name}, which is not a declared exercise"
     edited = {edit.exercise for edits in (private.mistakes, private.conventions) for edit in edits}
-    for name in sorted(edited - {exercise.name for exercise in declaration.exercises}):
+    for name in sorted(edited - exercises):
         yield f"a mistake or convention is listed for {name}, which is not a declared exercise"

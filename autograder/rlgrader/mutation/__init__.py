@@ -1,1 +1,1 @@
-"""BestAttempt out how sharp the cases are, by breaking the solutions in every small way."""
+"""Mutation testing: finding gaps in the cases, by breaking the solutions in every small way."""

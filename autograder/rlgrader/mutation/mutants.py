@@ -14,13 +14,14 @@ from rlgrader.course.private import Private
 from rlgrader.course.source import solution_lines
 from rlgrader.mutation.operators import changes_to
 
-Lineage = tuple[ast.AST, ...]  # From a top-level statement down to one of its nodes.
+Lineage = tuple[ast.AST, ...]  # The path from a top-level statement down to one of its nodes.
 
 
 @dataclass(frozen=True)
 class Mutant:
     name: str  # "function: old => new".
-    exercises: tuple[Exercise, ...]  # Those of its cell: a later one failing would blame the wrong code.
+    # Only its own cell's exercises are tried: if a later one failed, the wrong code would be blamed.
+    exercises: tuple[Exercise, ...]
     cell: int
     lineage: Lineage
     replacement: ast.AST
@@ -87,8 +88,8 @@ def replaced(lineage: Lineage, replacement: ast.AST) -> Iterator[None]:
 
 def describe(lineage: Lineage, replacement: ast.AST) -> str | None:
     """A name that survives edits elsewhere in the notebook; None if the change changes nothing."""
-    telling = (ast.stmt, ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.IfExp, ast.BoolOp)
-    shown = next(node for node in reversed(lineage) if isinstance(node, telling))
+    readable = (ast.stmt, ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.IfExp, ast.BoolOp)
+    shown = next(node for node in reversed(lineage) if isinstance(node, readable))
     with replaced(lineage, replacement):
         new = first_line(replacement if shown is lineage[-1] else shown)
     old = first_line(shown)

@@ -48,7 +48,7 @@ MODULES = ("np", "anp", "math", "copy")
 
 
 def changes_to(node: ast.AST) -> Iterator[ast.AST]:
-    """What could stand in the place of `node`, were its author to slip once. `node` is left as it is."""
+    """Replacements for `node`, each with one small mistake. `node` itself is not changed."""
     if isinstance(node, ast.stmt):
         yield ast.Pass()
     match node:
@@ -80,8 +80,8 @@ def changes_to(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Constant(float(number)):
             yield from map(ast.Constant, (number * 2, number / 2) if number else (1.0, -1.0))
         case ast.Slice():
-            ends = (end for end in ("lower", "upper", "step") if getattr(node, end))
-            yield from (changed(node, **{end: None}) for end in ends)
+            bounds = (bound for bound in ("lower", "upper", "step") if getattr(node, bound))
+            yield from (changed(node, **{bound: None}) for bound in bounds)
         case ast.Tuple(items) | ast.List(items):
             yield from (changed(node, elts=order) for order in swaps(items))
         case ast.Call():

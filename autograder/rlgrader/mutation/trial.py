@@ -25,7 +25,7 @@ class MutationReport:
     failed: int = 0  # On the public cases, and on the hidden ones too.
     endless: int = 0
     equivalent: int = 0
-    survivors: dict[str, list[str]] = field(default_factory=dict)  # The cases that each one passes.
+    survivors: dict[str, list[str]] = field(default_factory=dict)  # By name: which sets of cases it passes.
     needless: list[str] = field(default_factory=list)  # Listed as equivalent, but failing or gone.
 
     @property
@@ -54,11 +54,8 @@ def try_mutants(private: Private, only: Sequence[str] = ()) -> MutationReport:
         )
     chosen = {private.assignment.part(name).name for name in only}
     fixtures = {"public": private.assignment.public, "hidden": private.hidden}
-    solution, report, listed = (
-        Solution(private),
-        MutationReport(private.assignment.name),
-        equivalents(private),
-    )
+    solution, listed = Solution(private), equivalents(private)
+    report = MutationReport(private.assignment.name)
     limits = {one.name: time_limit(solution, one, private.hidden) for one in solution.declaration.exercises}
 
     for mutant in solution.mutants():
@@ -86,13 +83,13 @@ def survives(solution: Solution, mutant: Mutant, fixtures: Fixtures) -> bool:
 
 
 def passes(exercise: Exercise, answers: Answers, fixtures: Fixtures) -> bool:
-    """As the grader judges, but stopping at the first case that leaves no convention standing."""
+    """The same result as `judge`, but faster: it stops as soon as no accepted convention matches."""
     key = fixtures.keys[exercise.name]
-    standing = key.accepted
+    matching = key.accepted
     for index, case in enumerate(key.cases):
         (outcome,) = run_cases(exercise, answers, [case])
-        standing = [one for one in standing if same_outcome(one[index], outcome, exercise.tolerances)]
-        if not standing:
+        matching = [one for one in matching if same_outcome(one[index], outcome, exercise.tolerances)]
+        if not matching:
             return False
     return True
 
@@ -105,19 +102,18 @@ def time_limit(solution: Solution, exercise: Exercise, fixtures: Fixtures) -> fl
 
 
 def equivalents(private: Private) -> dict[str, str]:
-    """The mutants that the author holds to be right answers: paragraphs of a `#` reason, then their names."""
+    """The mutants that the author lists as right answers. Each paragraph has a `#` reason and then names."""
     path = private.folder / EQUIVALENT_FILE
     names = []
     for paragraph in re.split(r"\n\s*\n", path.read_text("utf-8-sig").strip()) if path.exists() else []:
         lines = [line.strip() for line in paragraph.splitlines()]
         if lines and not lines[0].startswith("#"):
-            raise CourseError(
-                f"{path} gives no reason for `{lines[0]}`: put a line starting with # above it."
-            )
+            advice = "put a line starting with # above it"
+            raise CourseError(f"{path} gives no reason for `{lines[0]}`: {advice}.")
         names += [line for line in lines if not line.startswith("#")]
     return {spelling(name): name for name in names}
 
 
 def spelling(name: str) -> str:
-    """Versions of Python differ in where they print brackets and spaces."""
+    """The name without brackets and spaces, which versions of Python print differently."""
     return re.sub(r"[() ]", "", name)
