@@ -19,7 +19,7 @@ LIBRARIES = ("numpy", "gymnasium", "autograd", "Box2D", "ipython")
 
 @dataclass(frozen=True)
 class Cache:
-    """Each grade is filed under a digest of all that it depends on, this code included, so a stale one is never found."""
+    """A grade's file name is a digest of all its inputs, including the grader's code, so none is ever stale."""
 
     folder: Path
     grader: str

@@ -15,13 +15,13 @@ class Grade:
     max_score: float
     scores: tuple[Score, ...]
     notes: tuple[str, ...]
-    manual_points: float = 0.0  # Not in `max_score`: they wait for a person.
-    warnings: tuple[str, ...] = ()  # Those of the notes that a person should act on.
+    manual_points: float = 0.0  # For written answers, and not part of `max_score`.
+    warnings: tuple[str, ...] = ()  # The notes that a person should act on.
 
     @property
     def score(self) -> float | None:
         """None after a fault of the grader's, which must never read as a zero."""
-        return None if self.status == "grader fault" else sum(scored.score for scored in self.scores)
+        return None if self.status == "grader fault" else sum(one.score for one in self.scores)
 
 
 def waiting_note(manual_points: float) -> str:

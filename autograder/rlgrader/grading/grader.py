@@ -51,32 +51,24 @@ class Grader:
 
     def grade(self, student: str, submission: Submission) -> Grade:
         hidden = self.private.hidden
-        scores = Scorer.of_saved(self.assignment, hidden, self.examine(submission), submission).scores()
-        notes = [*submission.notes, *submission.warnings]
-        if not any(scored.score for scored in scores):
-            notes += self.why_nothing(submission.notebook)
+        scorer = Scorer.of_saved(self.assignment, hidden, self.examine(submission), submission)
+        scores, warnings = tuple(scorer.scores()), submission.warnings
+        notes = (*submission.notes, *warnings)
+        if not any(one.score for one in scores):
+            notes += tuple(self.why_nothing(submission.notebook))
         max_score = sum(hidden.points.values())
-        return Grade(
-            student,
-            "graded",
-            max_score,
-            tuple(scores),
-            tuple(notes),
-            hidden.manual_points,
-            submission.warnings,
-        )
+        return Grade(student, "graded", max_score, scores, notes, hidden.manual_points, warnings)
 
     def examine(self, submission: Submission) -> dict[str, BestAttempt]:
         found = examine(self.assignment, submission, self.launch, self.private.hidden)
         if all(one.verdict.passed for one in found.values()):
             return found
-        # The work may have begun as another release. Neither its old given code nor our corrections may cost points.
+        # The notebook may be from an older release. Try it updated too, and keep whatever passes in either form.
         notebook = submission.notebook
         updated = replace(notebook, cells=as_of(self.assignment.release.cells, notebook.cells))
         if self.is_corrected(updated, notebook):
-            again = examine(
-                self.assignment, replace(submission, notebook=updated), self.launch, self.private.hidden
-            )
+            submission = replace(submission, notebook=updated)
+            again = examine(self.assignment, submission, self.launch, self.private.hidden)
             found |= {name: one for name, one in again.items() if one.verdict.passed}
         return found
 

@@ -1,1 +1,1 @@
-"""BestAttempt what to grade in the files that a student handed in."""
+"""Finding what to grade in the files that a student handed in."""

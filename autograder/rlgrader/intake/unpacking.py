@@ -28,17 +28,17 @@ CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
 class File:
     path: PurePosixPath  # Within the submission.
     modified: float
-    read: Callable[[int], bytes]  # Up to one byte more than the limit that it is given.
+    read: Callable[[int], bytes]  # Takes a limit, and returns up to one byte more than that.
 
 
 @dataclass(frozen=True)
 class Part:
-    """A file or folder of one student's, among those of a whole class."""
+    """One student's file or folder, inside the download of a whole class."""
 
     container: Path  # A folder or a zip.
     location: str  # Within the container.
     name: str  # What the student called it.
-    order: int | None = None  # A download dates all files alike, but may number them as they were uploaded.
+    order: int | None = None  # Upload order, which stands in for time: a download dates all files alike.
 
 
 HandedIn = Path | tuple[Part, ...]

@@ -21,7 +21,7 @@ LIBC = ctypes.CDLL(None, use_errno=True)
 PR_SET_PDEATHSIG, PR_SET_NO_NEW_PRIVS = 1, 38
 CLONE_NEWNET = 0x40000000
 CAPABILITY_VERSION = 0x20080522
-SPARE_USERS = range(61184, 65520)  # The ids that Linux distributions set aside for passing users.
+SPARE_USERS = range(61184, 65520)  # The ids that Linux distributions set aside for temporary users.
 LIMITS = {
     resource.RLIMIT_CORE: 0,
     resource.RLIMIT_FSIZE: 16 * 2**20,
@@ -41,9 +41,8 @@ class Confinement:
         if self.filter is None or self.ruleset is None:
             if os.geteuid() != 0:
                 missing = "Landlock" if self.ruleset is None else "seccomp (is libseccomp installed?)"
-                raise GraderFault(
-                    f"this system has no {missing}, and only root can use a separate user instead"
-                )
+                reason = f"this system has no {missing}, and only root can use a separate user instead"
+                raise GraderFault(reason)
             self.user = SPARE_USERS[os.getpid() % len(SPARE_USERS)]
             os.chown(scratch, self.user, self.user)
 
@@ -76,13 +75,12 @@ class Confinement:
                 raise GraderFault(f"the separate user that runs student code cannot read {needed}")
         for secret in self.secrets if self.ruleset is None else ():
             if os.access(secret, os.R_OK) or os.access(secret, os.X_OK):
-                raise GraderFault(
-                    f"this system has no Landlock, and other users can open {secret} (chmod go= it)"
-                )
+                reason = f"this system has no Landlock, and other users can open {secret} (chmod go= it)"
+                raise GraderFault(reason)
 
 
 def drop_capabilities() -> None:
-    """Stay root by name, so that a Python under root's home still works, but with none of root's powers."""
+    """Drop all of root's capabilities. The user id stays, so that a Python under root's home still works."""
     header, empty = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
     if LIBC.capset(header, empty):
         raise OSError(ctypes.get_errno(), "capset")

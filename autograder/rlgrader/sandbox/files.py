@@ -27,9 +27,8 @@ def make_ruleset(scratch: Path, secrets: Sequence[Path]) -> Any:
     for folder in import_folders():
         ruleset.allow(folder, rules=FSAccess.READ_DIR)
     for path in readable(secrets):
-        ruleset.allow(
-            path, rules=FSAccess.READ_FILE | FSAccess.READ_DIR if path.is_dir() else FSAccess.READ_FILE
-        )
+        reading = FSAccess.READ_FILE | FSAccess.READ_DIR if path.is_dir() else FSAccess.READ_FILE
+        ruleset.allow(path, rules=reading)
     writing = FSAccess.all_file() & ~FSAccess.EXECUTE
     ruleset.allow(os.devnull, rules=writing)
     arranging = FSAccess.MAKE_REG | FSAccess.REMOVE_FILE | FSAccess.MAKE_DIR | FSAccess.REMOVE_DIR
@@ -39,7 +38,8 @@ def make_ruleset(scratch: Path, secrets: Sequence[Path]) -> Any:
 
 
 def empty(scratch: Path) -> None:
-    if any(scratch.iterdir()):  # `shutil.rmtree` fails on folders that are closed, or nested thousands deep.
+    """Not `shutil.rmtree`, which fails on folders that are unreadable, or nested thousands deep."""
+    if any(scratch.iterdir()):
         subprocess.run(["chmod", "-R", "u+rwx", scratch], stderr=subprocess.DEVNULL)
         subprocess.run(["find", scratch, "-mindepth", "1", "-delete"], check=True)
 
@@ -64,7 +64,7 @@ def readable(secrets: Sequence[Path]) -> set[Path]:
 
 
 def around(path: Path, closed: set[Path], above: set[Path]) -> Iterator[Path]:
-    """All of `path` but what is closed. Landlock can only allow, so a folder above a secret is allowed in parts."""
+    """All of `path` except `closed`. Landlock cannot deny, so a folder above a secret is allowed entry by entry."""
     if path in above:
         for entry in path.iterdir():
             if not entry.is_symlink():

@@ -43,9 +43,8 @@ def open_launcher(declaration: Path, secrets: Sequence[Path], trusted: bool = Fa
             if not trusted and os.environ.get(TRUSTED) != "1":
                 raise GraderFault(
                     f"Student code cannot be confined here: {str(reason).rstrip('.')}. Grade on Linux 5.13"
-                    " or later,"
-                    " or on Gradescope; or, if you trust these files as your own, pass --trusted or set"
-                    f" {TRUSTED}=1."
+                    " or later, or on Gradescope; or, if you trust these files as your own, pass --trusted"
+                    f" or set {TRUSTED}=1."
                 ) from None
             launch = launch_unconfined
         yield launch
@@ -93,10 +92,9 @@ class ForkServer(ExitStack):
         if not self.process or self.exit_code(DYING_SECONDS) is None or self.process.poll() is not None:
             self.start()
         (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
+        request = json.dumps([str(declaration), preload]).encode()
         with suppress(OSError):  # If the server is gone, `Worker` finds the pipe closed and says so.
-            socket.send_fds(
-                self.control, [json.dumps([str(declaration), preload]).encode()], [its_input, its_output]
-            )
+            socket.send_fds(self.control, [request], [its_input, its_output])
         self.last_exit_code = None
         os.close(its_input)
         os.close(its_output)
@@ -108,7 +106,7 @@ class ForkServer(ExitStack):
 
     def exit_code(self, seconds: float) -> int | None:
         if self.last_exit_code is None and wait([self.control], seconds):
-            self.last_exit_code = -signal.SIGKILL  # A worker dies so with its server.
+            self.last_exit_code = -signal.SIGKILL  # If the server died, its worker was killed too.
             with suppress(OSError, ValueError):
                 self.last_exit_code = int(self.control.recv(16))
         return self.last_exit_code

@@ -44,7 +44,7 @@ def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> Non
         getattr(rlcourse, name)
     gc.set_threshold(20_000)  # Workers are too short-lived to gain by collecting often.
     threading.stack_size(THREAD_STACK)
-    # A ThreadPool takes one of these locks, which need shared memory. With no other processes, a thread's will do.
+    # ThreadPool uses a multiprocessing lock, which needs shared memory. In one process, a thread lock is enough.
     patch.object(BaseContext, "Lock", staticmethod(threading.Lock)).start()
 
     while True:
@@ -66,7 +66,7 @@ def serve(control: socket.socket, scratch: Path, secrets: Sequence[Path]) -> Non
 
 @cache
 def prepared(folder: Path, modules: tuple[str, ...]) -> Declaration:
-    """Whatever is done for the first time here need not be in each worker."""
+    """Load the declaration, and warm up imports and caches here so that no worker has to."""
     for module in modules:
         importlib.import_module(module)
     load_definitions([Cell("code", "import math"), Cell("code", "%time math.pi")])

@@ -5,10 +5,10 @@ new processes and programs, signals to others, ptrace, io_uring, and changes to 
 """
 
 import errno
-import fcntl
 import os
 import socket
 import termios
+from fcntl import F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_SETFD, F_SETFL
 from typing import Any
 
 ALLOWED = """
@@ -22,6 +22,8 @@ ALLOWED = """
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit sysinfo uname getrandom
     getpid getppid gettid getuid geteuid getgid getegid exit exit_group
 """.split()  # noqa: SIM905
+# Not F_SETOWN, which would send signals to other processes.
+FCNTL_COMMANDS = (F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL)
 CLONE_THREAD = 0x10000
 
 
@@ -49,25 +51,14 @@ def make_filter() -> Any:
     add("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     add("clone3", action=seccomp.ERRNO(errno.ENOSYS))
     # asyncio wakes itself through a connected pair of sockets, which can reach nothing else.
-    add(
-        "socketpair",
-        seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX),
-        seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM),
-    )
+    stream = seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM)
+    add("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), stream)
     add("sendto", seccomp.Arg(4, seccomp.EQ, 0))
     add("recvfrom")
     add("ioctl", seccomp.Arg(1, seccomp.EQ, termios.FIONBIO))
     add("ioctl", seccomp.Arg(1, seccomp.NE, termios.FIONBIO), action=seccomp.ERRNO(errno.ENOTTY))
     add("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
-    # Not F_SETOWN, which would send signals to other processes.
-    for command in (
-        fcntl.F_DUPFD,
-        fcntl.F_DUPFD_CLOEXEC,
-        fcntl.F_GETFD,
-        fcntl.F_SETFD,
-        fcntl.F_GETFL,
-        fcntl.F_SETFL,
-    ):
+    for command in FCNTL_COMMANDS:
         add("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     return rules if loads(rules) else None
 
