@@ -1,6 +1,7 @@
 """The `rlgrader` command."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,10 @@ import click
 from rlcourse.commands.base import Commands, options, worker_options
 from rlcourse.course import Course
 from rlgrader.course.private import sources
+
+file_option = partial(click.option, type=Path, metavar="FILE")
+flag_option = partial(click.option, is_flag=True)
+out_option = partial(click.option, "--out", type=Path, required=True, metavar="DIR")
 
 
 @click.group(cls=Commands)
@@ -30,7 +35,7 @@ def new(name: str) -> None:
 
 @main.command()
 @click.argument("names", metavar="[ASSIGNMENT]...", nargs=-1)
-@click.option("--check", is_flag=True, help="Change nothing, and fail if a release or a fixture is stale.")
+@flag_option("--check", help="Change nothing, and fail if a release or a fixture is stale.")
 def build(names: tuple[str, ...], check: bool) -> None:
     """Make the releases and fixtures (of all assignments, or those named), the student kit and the Gradescope zips."""
     from rlgrader.building.build import build_course
@@ -65,29 +70,23 @@ def curves(names: tuple[str, ...], workers: int | None, scheduler: str | None) -
 
 
 gradebook_options = options(
-    click.option("--gradebook", type=Path, metavar="FILE", help="A new export of the gradebook, to fill in."),
+    file_option("--gradebook", help="A new export of the gradebook, to fill in."),
     click.option("--column", metavar="TITLE", help="The gradebook's column to fill in, by title or id."),
-    click.option("--ids", type=Path, metavar="FILE", help="A table of `student` and `gradebook_id`."),
-    click.option(
-        "--overwrite", is_flag=True, help="Replace numbers in the gradebook that are not from here."
-    ),
+    file_option("--ids", help="A table of `student` and `gradebook_id`."),
+    flag_option("--overwrite", help="Replace numbers in the gradebook that are not from here."),
 )
 
 
 @main.command()
 @click.argument("assignment")
 @click.argument("path", type=Path)
-@click.option(
-    "--out", type=Path, required=True, metavar="DIR", help="Where grades, feedback and the report go."
-)
+@out_option(help="Where grades, feedback and the report go.")
 @gradebook_options
 @click.option(
     "--student", metavar="ID", help="PATH is this student's work, and replaces what they handed in."
 )
-@click.option("--fresh", is_flag=True, help="Forget the students of earlier runs. Marks and overrides stay.")
-@click.option(
-    "--groups", type=Path, metavar="FILE", help="A table of `group` and `id`, or Canvas's group export."
-)
+@flag_option("--fresh", help="Forget the students of earlier runs. Marks and overrides stay.")
+@file_option("--groups", help="A table of `group` and `id`, or Canvas's group export.")
 @click.option(
     "--due",
     type=click.DateTime(["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M%z"]),
@@ -97,9 +96,7 @@ gradebook_options = options(
 @click.option(
     "--jobs", "-j", type=click.IntRange(1), help="How many to grade at once. Default: one for each core."
 )
-@click.option(
-    "--trusted", is_flag=True, help="Where student code cannot be confined, run it with your own rights."
-)
+@flag_option("--trusted", help="Where student code cannot be confined, run it with your own rights.")
 def grade(assignment: str, path: Path, out: Path, **given: Any) -> None:
     """Grade PATH: a learning platform's download, nbgrader's submitted/, a folder of students, or one notebook.
 
@@ -134,7 +131,7 @@ def finalise(folder: Path, **given: Any) -> None:
 @click.option("--question", "-q", "questions", multiple=True, help="Mark only this question. Repeatable.")
 @click.option("--part", metavar="K/N", help="Mark only the Kth of N shares of the class, such as 2/6.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any that is free.")
-@click.option("--no-browser", is_flag=True, help="Print the page's address, but do not open it.")
+@flag_option("--no-browser", help="Print the page's address, but do not open it.")
 def mark(
     folder: Path, marker: str, questions: tuple[str, ...], part: str | None, port: int, no_browser: bool
 ) -> None:
@@ -146,9 +143,7 @@ def mark(
 
 
 @main.command()
-@click.option(
-    "--out", type=Path, required=True, metavar="DIR", help="Where the sample class and its grades go."
-)
+@out_option(help="Where the sample class and its grades go.")
 def demo(out: Path) -> None:
     """Train a lander with the first assignment's solution, make up a class, and grade and mark it."""
     from rlgrader.classroom.summary import student_lines, summary
@@ -157,6 +152,5 @@ def demo(out: Path) -> None:
     assignment = Course.find().assignment(ASSIGNMENT)
     click.echo("Training a lander for the sample class...")
     published = grade_sample_class(assignment, train_lander(assignment), out)
-    click.echo(
-        "\n".join([*student_lines(published.results), *about_decisions(published), *summary(published)])
-    )
+    lines = [*student_lines(published.results), *about_decisions(published), *summary(published)]
+    click.echo("\n".join(lines))

@@ -42,19 +42,13 @@ POPULAR = {
 LATE = (5, 17)
 RULES = f"format = 1\n\n[assignments.{ASSIGNMENT}]\nwritten = {{ frozen = 6, truncation = 4 }}\n"
 UNMARKED, DISPUTE = (9, 23), 3
-# For each question: an answer, the points that it gets, and the marker's comment.
+# For each question: some answers, each with its mark and the marker's comment.
+GOOD = r"Its target is $r + \gamma Q^-(s')$, and news moves one room a refresh. Faster, but less stable."
+PARTIAL = r"The frozen $Q^-$ of room 2 is still 0, so $\delta = 0$. Refreshing more often would be faster."
 ANSWERS = {
     "frozen": [
-        (
-            r"Its target is $r + \gamma Q^-(s')$, and news moves one room a refresh. Faster, but less stable.",
-            6,
-            "",
-        ),
-        (
-            r"The frozen $Q^-$ of room 2 is still 0, so $\delta = 0$. Refreshing more often would be faster.",
-            3,
-            "Say what the risk is.",
-        ),
+        (GOOD, 6, ""),
+        (PARTIAL, 3, "Say what the risk is."),
         ("The step size is too small.", 0, "Look at what room 1's target is made from."),
     ],
     "truncation": [
@@ -62,6 +56,7 @@ ANSWERS = {
         ("The reward alone, which is too low.", 2, "Why does the missing clock matter?"),
     ],
 }
+EXPLORATION = "Softmax tries the close call often and the crash never, and it depends on the scale."
 
 BY_HAND = """
 def softmax(action_values, tau=1.0):
@@ -91,18 +86,14 @@ def grade_sample_class(assignment: Assignment, lander: Run, folder: Path) -> Pub
         raise CourseError(f"The demo would write over {folder / FILE}: give --out a folder of its own.")
     download, gradebook = write_sample_class(assignment, lander, folder)
     write_atomically(folder / FILE, RULES.encode())
-    out, numbers = folder / "grades", range(1, ORDINARY + 8)  # Up to the unfinished work.
+    out, numbers = folder / "grades", range(1, ORDINARY + 8)  # Through the three unfinished notebooks.
     for marker, question in enumerate(ANSWERS, 1):
         marks = [(1000 + n, question, *answer_of(n, question)[1:]) for n in numbers if n not in UNMARKED]
         write_atomically(out / MARKS / f"marker-{marker}.csv", csv_bytes([MARK_COLUMNS[:4], *marks]))
-    dispute = (
-        1000 + DISPUTE,
-        "results",
-        25,
-        "The lander was trained in the lab session, and its file was lost.",
-    )
+    reason = "The lander was trained in the lab session, and its file was lost."
+    dispute = (1000 + DISPUTE, "results", 25, reason)
     write_atomically(out / OVERRIDES, csv_bytes([OVERRIDE_COLUMNS, dispute]))
-    # Its hostile submissions do no harm even where they cannot be confined.
+    # The sample's hostile submissions do no harm even where they cannot be confined.
     return grade_class(assignment, download, out, Options(gradebook, fresh=True, trusted=True))
 
 
@@ -122,9 +113,8 @@ def write_sample_class(assignment: Assignment, lander: Run, folder: Path) -> tup
     """Return the download and the gradebook. The last student on the roster hands in nothing."""
     files = {}
     for number, (name, content) in enumerate(uploads(Private(assignment), lander), 1):
-        files[f"student-{number:02}{'_LATE' * (number in LATE)}_{1000 + number}_{70_000 + number}_{name}"] = (
-            content
-        )
+        late = "_LATE" if number in LATE else ""
+        files[f"student-{number:02}{late}_{1000 + number}_{70_000 + number}_{name}"] = content
     roster = [(f"student-{number:02}", 1000 + number, "RL 1", "") for number in range(1, len(files) + 2)]
     header = [("Student", "ID", "Section", "Expected Sarsa (501)"), ("    Points Possible", "", "", 100)]
     download, gradebook = folder / "submissions.zip", folder / "canvas.csv"
@@ -143,9 +133,7 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
     def notebook(cells: Sequence[Cell]) -> bytes:
         number = next(numbers)
         texts = {question: answer_of(number, question)[0] for question in ANSWERS}
-        texts["exploration"] = (
-            "Softmax tries the close call often and the crash never, and it depends on the scale."
-        )
+        texts["exploration"] = EXPLORATION
         own = [replace(cell, source=texts.get(cell.id, cell.source)) for cell in reworded(cells, "my_")]
         return notebook_bytes(own, pictures)
 
@@ -154,7 +142,7 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
         return f"{ASSIGNMENT}.zip", zipped({NOTEBOOK: notebook(cells), "results/lander.npz": result})
 
     def right_but(code: str) -> list[Cell]:
-        """The code takes the place of the answer that it defines."""
+        """The solved notebook, with `code` in place of the answer that it defines."""
         name = defined_in(code)[-1]
         return [
             replace(cell, source=code) if cell.kind == "code" and name in defined_in(cell.source) else cell
@@ -165,7 +153,7 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
         cells, run = ordinary_work(private, lander, rng)
         yield (NOTEBOOK, notebook(cells)) if number == DISPUTE else packed(cells, run)
 
-    # Two with one answer between them, and two with one lander.
+    # Two students who share an answer, and two who share a lander.
     yield packed(right_but(BY_HAND.format(row="row", odds="odds")))
     yield packed(right_but(BY_HAND.format(row="values", odds="heights")))
     yield packed(right, lander)
@@ -178,10 +166,7 @@ def uploads(private: Private, lander: Run) -> Iterator[tuple[str, bytes]]:
         cells = [blank if any(one.is_defined_in(cell) for one in left) else cell for cell, blank in pairs]
         yield NOTEBOOK, notebook(cells)
     yield NOTEBOOK, assignment.release_path.read_bytes()
-    yield (
-        "hw (1).ipynb.json",
-        notebook([Cell("code", "!pip install gym\nprint(oops"), *reversed(right)]),
-    )
+    yield "hw (1).ipynb.json", notebook([Cell("code", "!pip install gym\nprint(oops"), *reversed(right)])
     yield NOTEBOOK, notebook_bytes(right)[:9000]
     yield "homework.pdf", b"%PDF-1.7"
 
@@ -203,13 +188,11 @@ def mistake_called(private: Private, name: str) -> Mistake:
 
 
 def memorised(assignment: Assignment) -> str:
-    key = assignment.public.keys["softmax"]
-    table = {
-        repr((case["action_values"].tolist(), case.get("tau", 1.0))): np.asarray(
-            next(iter(outcome.values.values()))
-        ).tolist()
-        for case, outcome in zip(key.cases, key.accepted[0], strict=True)
-    }
+    """An answer that looks up the public cases in a table."""
+    key, table = assignment.public.keys["softmax"], {}
+    for case, outcome in zip(key.cases, key.accepted[0], strict=True):
+        inputs = case["action_values"].tolist(), case.get("tau", 1.0)
+        table[repr(inputs)] = np.asarray(next(iter(outcome.values.values()))).tolist()
     return f"def softmax(values, tau=1.0):\n    return np.array({table}[repr((values.tolist(), tau))])"
 
 

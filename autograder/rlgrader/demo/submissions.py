@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -48,29 +49,23 @@ def reworded(cells: Sequence[Cell], prefix: str) -> list[Cell]:
 
 def notebook_bytes(cells: Sequence[Cell], pictures: Mapping[str, bytes] | None = None) -> bytes:
     """`pictures` has a PNG for the output of some cells, by their ids."""
-    outputs = {
-        id: [
-            {
-                "output_type": "display_data",
-                "metadata": {},
-                "data": {"image/png": base64.b64encode(png).decode()},
-            }
-        ]
-        for id, png in (pictures or {}).items()
-    }
-    nodes = [
-        {"cell_type": cell.kind, "id": cell.id or f"cell-{index}", "metadata": {}, "source": cell.source}
-        | ({"outputs": outputs.get(cell.id, []), "execution_count": None} if cell.kind == "code" else {})
-        for index, cell in enumerate(cells)
-    ]
+    nodes: list[dict[str, Any]] = []
+    for index, cell in enumerate(cells):
+        id = cell.id or f"cell-{index}"
+        node: dict[str, Any] = {"cell_type": cell.kind, "id": id, "metadata": {}, "source": cell.source}
+        if cell.kind == "code":
+            node |= {"outputs": [], "execution_count": None}
+            if pictures and cell.id in pictures:
+                data = {"image/png": base64.b64encode(pictures[cell.id]).decode()}
+                node["outputs"] = [{"output_type": "display_data", "metadata": {}, "data": data}]
+        nodes.append(node)
     metadata = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
-    return json.dumps(
-        {"cells": nodes, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1
-    ).encode()
+    notebook = {"cells": nodes, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1).encode()
 
 
 def jittered(run: Run, rng: np.random.Generator, size: float) -> Run:
-    """Another agent with no more training: hidden units are shuffled, and each weight moves by about this share."""
+    """A similar agent, without training: hidden units are shuffled, and weights get relative noise of `size`."""
     assert isinstance(run.policy, Greedy)
     weights = [
         {key: array * rng.normal(1, size, array.shape) for key, array in layer.items()}

@@ -11,30 +11,34 @@ from rlcourse.storage import write_atomically
 from rlgrader.grading.grade import Grade, waiting_note
 from rlgrader.grading.grader import open_grader
 
+FAILED = "The autograder failed. This is not your fault, and not a grade: please tell your instructor."
+
 
 def results_of(grade: Grade) -> dict[str, Any]:
     tests = [
         {
-            "name": scored.name,
-            "score": scored.score,
-            "max_score": scored.max_score,
-            "status": "passed" if scored.verdict.passed else "failed",
-            "output": scored.verdict.message,
+            "name": one.name,
+            "score": one.score,
+            "max_score": one.max_score,
+            "status": "passed" if one.verdict.passed else "failed",
+            "output": one.verdict.message,
             "output_format": "text",
             "visibility": "visible",
         }
-        for scored in grade.scores
+        for one in grade.scores
     ]
     leaderboard = [
         {
-            "name": f"{scored.name}: mean {played.metric}",
+            "name": f"{one.name}: mean {played.metric}",
             "value": round(played.mean, 1 if abs(played.mean) >= 10 else 3),
             "order": "desc" if played.full_points_at > played.no_points_at else "asc",
         }
-        for scored in grade.scores
-        if (played := scored.verdict.evaluation)
+        for one in grade.scores
+        if (played := one.verdict.evaluation)
     ]
-    notes = ["This submission could not be graded."] * (grade.status == "not gradable") + list(grade.notes)
+    notes = list(grade.notes)
+    if grade.status == "not gradable":
+        notes.insert(0, "This submission could not be graded.")
     if grade.manual_points and grade.status == "graded":
         notes.append(waiting_note(grade.manual_points))
     return {
@@ -54,10 +58,7 @@ def main(name: str, root: Path) -> int:
     except Exception:
         traceback.print_exc()
         # With no score in it, Gradescope shows the submission as an autograder failure and not as a zero.
-        message = (
-            "The autograder failed. This is not your fault, and not a grade: please tell your instructor."
-        )
-        results, status = {"output": message, "output_format": "text"}, 1
+        results, status = {"output": FAILED, "output_format": "text"}, 1
     content = json.dumps({**results, "stdout_visibility": "hidden"}, indent=1)
     write_atomically(root / "results" / "results.json", content.encode())
     return status

@@ -36,13 +36,8 @@ class HandOver(AbstractOtterPlugin):
         for wheel in (root / "source" / "wheels").glob("*.whl"):
             with zipfile.ZipFile(wheel) as archive:
                 archive.extractall(ours / "packages")
-        command = [
-            sys.executable,
-            "-m",
-            "rlgrader.integrations.gradescope",
-            self.plugin_config["assignment"],
-            str(ours),
-        ]
+        assignment = self.plugin_config["assignment"]
+        command = [sys.executable, "-m", "rlgrader.integrations.gradescope", assignment, str(ours)]
         environment = {**os.environ, "PYTHONPATH": str(ours / "packages")}
         if subprocess.run(command, cwd=ours / "packages", env=environment).returncode:
             raise GraderFault("The grader failed, for the reason above. This submission has no grade.")
@@ -57,7 +52,7 @@ class HandOver(AbstractOtterPlugin):
 
 
 class HandedOverResults(GradingResults):
-    """otter's results object, answering with ours."""
+    """otter's results object, changed to report the course grader's scores."""
 
     def to_gradescope_dict(self, config: Any = None) -> dict[str, Any]:
         return self.get_plugin_data("rlgrader")

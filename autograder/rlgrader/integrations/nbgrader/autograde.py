@@ -40,16 +40,15 @@ class SaveScores(SaveAutoGrades):
                 grade.needs_manual_grade = True
             grade.auto_score = score
         else:
-            is_settled = grade.manual_score is not None and not grade.needs_manual_grade
+            is_marked = grade.manual_score is not None and not grade.needs_manual_grade
+            is_settled = is_marked and name in resources["same_answers"]
             super()._add_score(cell, resources)
             # Even a cell that looks unanswered is for a person to judge: the answer may be elsewhere.
-            grade.needs_manual_grade = grade.max_score > 0 and not (
-                is_settled and name in resources["same_answers"]
-            )
+            grade.needs_manual_grade = grade.max_score > 0 and not is_settled
         self.gradebook.db.commit()
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        """A mark for other words stays in sight, and counts again once a person has confirmed it."""
+        """If an answer changed after it was marked, the mark stays visible, and counts once a person confirms it."""
         name = cell.metadata.get("nbgrader", {}).get("grade_id")
         if name not in resources["questions"]:
             return super().preprocess_cell(cell, resources, index)
@@ -71,25 +70,20 @@ class CourseAutograde(Autograde):
         pattern = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
         folders = [folder for folder in glob.glob(pattern) if Path(folder).is_dir()]  # noqa: PTH207
         if not folders:
-            super().init_notebooks()  # It says what was looked for.
+            super().init_notebooks()  # For nbgrader's own error message.
         self.assignments = {folder: [str(Path(folder, f"{Path(folder).name}.ipynb"))] for folder in folders}
 
     def convert_notebooks(self) -> None:
-        root = Path(self.coursedir.root)
+        dirs, root = self.coursedir, Path(self.coursedir.root)
         course = Course.find(root)
-        directories = (
-            self.coursedir.submitted_directory,
-            self.coursedir.autograded_directory,
-            self.coursedir.feedback_directory,
-        )
+        directories = dirs.submitted_directory, dirs.autograded_directory, dirs.feedback_directory
         secrets = [root / name for name in (*directories, "gradebook.db")]
         self.forced: bool = self.force
+        self.graders: dict[str, Grader] = {}
         with ExitStack() as stack:
             with as_nbgrader_error(self.log):
-                names = sorted({Path(folder).name for folder in self.assignments})
-                self.graders = {
-                    name: stack.enter_context(open_grader(course.assignment(name), secrets)) for name in names
-                }
+                for name in sorted({Path(folder).name for folder in self.assignments}):
+                    self.graders[name] = stack.enter_context(open_grader(course.assignment(name), secrets))
                 for grader in self.graders.values():
                     self.register(grader)
             super().convert_notebooks()
@@ -101,26 +95,18 @@ class CourseAutograde(Autograde):
         with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
             dates = {"duedate": due.astimezone(timezone.utc).replace(tzinfo=None)} if due else {}
             gradebook.update_or_create_assignment(name, **dates)
-        release = with_question_points(
-            nbformat.read(grader.assignment.release_path, nbformat.NO_CONVERT), grader.private
-        )
+        release = nbformat.read(grader.assignment.release_path, nbformat.NO_CONVERT)
+        release = with_question_points(release, grader.private)
         SaveChangedCells(parent=self).preprocess(release, {"nbgrader": self.identifiers(name)})
 
-    def identifiers(self, assignment: str, student: str = "") -> dict[str, str]:
-        return {
-            "assignment": assignment,
-            "notebook": assignment,
-            "student": student,
-            "db_url": self.coursedir.db_url,
-        }
+    def identifiers(self, name: str, student: str = "") -> dict[str, str]:
+        return {"assignment": name, "notebook": name, "student": student, "db_url": self.coursedir.db_url}
 
     def init_destination(self, assignment_id: str, student_id: str) -> bool:
         """Work that was graded before the assignment was corrected is graded again."""
         self.before = Stamp.read(autograded_path(self.coursedir, assignment_id, student_id))
-        self.force = self.forced or self.before.fingerprint not in (
-            "",
-            self.graders[assignment_id].private.hidden.fingerprint,
-        )
+        current = self.graders[assignment_id].private.hidden.fingerprint
+        self.force = self.forced or self.before.fingerprint not in ("", current)
         return super().init_destination(assignment_id, student_id)
 
     def init_assignment(self, assignment_id: str, student_id: str) -> None:
@@ -128,18 +114,16 @@ class CourseAutograde(Autograde):
         folder = Path(self._format_source(assignment_id, student_id))
         self.graded = self.graders[assignment_id].grade_entry(student_id, folder)
 
-        for name in EXCHANGE_FILES:
-            if (folder / name).is_file() and not (folder / name).is_symlink():
-                write_atomically(
-                    Path(self._format_dest(assignment_id, student_id), name), (folder / name).read_bytes()
-                )
+        for path in (folder / name for name in EXCHANGE_FILES):
+            if path.is_file() and not path.is_symlink():
+                copy = Path(self._format_dest(assignment_id, student_id), path.name)
+                write_atomically(copy, path.read_bytes())
         timestamp = self.coursedir.get_existing_timestamp(str(folder))
         with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
             if self.create_student:
                 gradebook.update_or_create_student(student_id)
-            gradebook.update_or_create_submission(
-                assignment_id, student_id, **({"timestamp": timestamp} if timestamp else {})
-            )
+            times = {"timestamp": timestamp} if timestamp else {}
+            gradebook.update_or_create_submission(assignment_id, student_id, **times)
 
     def convert_single_notebook(self, notebook_filename: str) -> None:
         grade, submission = self.graded

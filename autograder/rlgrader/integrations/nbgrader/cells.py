@@ -13,7 +13,7 @@ from rlgrader.course.private import Private
 
 
 def with_question_points(notebook: NotebookNode, private: Private) -> NotebookNode:
-    """Give the written answers the points that the course's policy does."""
+    """Give the written answers the points that the course's rules give them."""
     for role in (cell.metadata.get("nbgrader", {}) for cell in notebook.cells):
         points = private.question_points.get(role.get("grade_id"))
         if points not in (None, role.get("points")):
@@ -22,27 +22,24 @@ def with_question_points(notebook: NotebookNode, private: Private) -> NotebookNo
 
 
 class SaveChangedCells(SaveCells):
-    """Stock nbgrader refuses to add or drop a cell then, short of deleting every submission and its marks."""
+    """Once there are submissions, stock nbgrader adds or drops a cell only if they and their marks are deleted."""
 
     def _create_notebook(self, nb: Any) -> None:
+        book = self.gradebook
         try:
-            notebook = self.gradebook.find_notebook(self.notebook_id, self.assignment_id)
+            notebook = book.find_notebook(self.notebook_id, self.assignment_id)
         except MissingEntry:
             notebook = None
         if notebook is None or not notebook.submissions:
             super()._create_notebook(nb)
             return
 
-        book = self.gradebook
+        # For each kind of cell: the old cells, the new ones, how to save one, and the rows that a submission needs.
+        solutions = notebook.solution_cells, self.new_solution_cells
         kinds = [
             (notebook.grade_cells, self.new_grade_cells, book.update_or_create_grade_cell, [Grade]),
             (notebook.task_cells, self.new_task_cells, book.update_or_create_task_cell, [Grade, Comment]),
-            (
-                notebook.solution_cells,
-                self.new_solution_cells,
-                book.update_or_create_solution_cell,
-                [Comment],
-            ),
+            (*solutions, book.update_or_create_solution_cell, [Comment]),
             (notebook.source_cells, self.new_source_cells, book.update_or_create_source_cell, []),
         ]
         known = [{cell.name for cell in old} for old, *_ in kinds]
@@ -66,9 +63,8 @@ class SaveChangedCells(SaveCells):
             "comments": [one.to_dict() for one in comments if one.manual_comment],
         }
         if any(by_hand.values()):
-            converter = (
-                self.parent if hasattr(self.parent, "coursedir") else self.parent.parent
-            )  # An exporter's.
+            # The parent is the converter, or else the converter's exporter.
+            converter = self.parent if hasattr(self.parent, "coursedir") else self.parent.parent
             path = unused_path(Path(converter.coursedir.root, "grades", f"{self.assignment_id}-dropped.json"))
             write_atomically(path, json.dumps({"format": 1, **by_hand}, indent=1).encode())
             self.log.warning("The manual marks and comments of dropped cells are kept in %s", path)

@@ -26,7 +26,7 @@ METADATA = "rlgrader"
 
 @dataclass(frozen=True)
 class Stamp:
-    """What an autograded notebook records of its making. Those of the first release record nothing."""
+    """The fixtures and answers that a notebook was graded with. Empty if the first rlgrader release graded it."""
 
     fingerprint: str = ""
     answers: dict[str, str] = field(default_factory=dict)
@@ -40,9 +40,8 @@ class Stamp:
 
 
 def autograded_path(coursedir: Any, assignment: str, student: str) -> Path:
-    return Path(
-        coursedir.format_path(coursedir.autograded_directory, student, assignment), f"{assignment}.ipynb"
-    )
+    folder = coursedir.format_path(coursedir.autograded_directory, student, assignment)
+    return Path(folder, f"{assignment}.ipynb")
 
 
 def final_results(coursedir: Any, gradebook: Gradebook, names: list[str]) -> dict[tuple[str, str], Result]:
@@ -50,37 +49,31 @@ def final_results(coursedir: Any, gradebook: Gradebook, names: list[str]) -> dic
     root = Path(coursedir.root)
     course = Course.find(root)
     rules, known = Rules.of(course), {one.name: Private(one) for one in course.assignments()}
-    folders = [(store, store.read()) for store in Store.all_in(root / "grades")]
+    folders = [(store.folder, store.read()) for store in Store.all_in(root / "grades")]
 
     def questions(name: str) -> dict[str, float]:
         return known[name].question_points if name in known else {}
 
-    def tables(name: str) -> tuple[Path | None, Class]:
-        """Of the folder that `rlgrader grade` has filled from this course's submissions, if there is one."""
-        own = [
-            (store.folder, graded)
-            for store, graded in folders
-            if graded.assignment == name and graded.formgrader
-        ]
+    def stored(name: str) -> tuple[Path | None, Class]:
+        """The folder that `rlgrader grade` filled from this course's submissions, if any, and its class."""
+        own = [(path, graded) for path, graded in folders if graded.assignment == name and graded.formgrader]
         if len(own) > 1:
-            raise CourseError(
-                f"{own[0][0]} and {own[1][0]} are both for {name}: move the one that does not count."
-            )
+            first, second = own[0][0], own[1][0]
+            raise CourseError(f"{first} and {second} are both for {name}: move the one that does not count.")
         return own[0] if own else (None, Class(name))
 
     @cache
     def coursework(name: str) -> Coursework:
-        records = [
-            record_of(coursedir, one, questions(name)) for one in gradebook.assignment_submissions(name)
-        ]
-        folder, graded = tables(name)
+        submissions = gradebook.assignment_submissions(name)
+        records = [record_of(coursedir, one, questions(name)) for one in submissions]
+        folder, graded = stored(name)
         return Coursework(name, records, rules, folder, coursedir.db_url, graded.due)
 
     def everything() -> list[Coursework]:
         return [coursework(one.name) for one in gradebook.assignments if one.num_submissions]
 
     return {
-        (name, result.student.id): with_typed_mark(result, tables(name)[1].gradebook)
+        (name, result.student.id): with_typed_mark(result, stored(name)[1].gradebook)
         for name in names
         for result in coursework(name).results(questions(name), everything)
     }
@@ -88,14 +81,13 @@ def final_results(coursedir: Any, gradebook: Gradebook, names: list[str]) -> dic
 
 def record_of(coursedir: Any, submission: Any, questions: dict[str, float]) -> Record:
     student, time = submission.student_id, submission.timestamp
-    grades = (
-        grade for notebook in submission.notebooks for grade in notebook.grades if grade.name not in questions
-    )
     exercises = tuple(
-        ExerciseScore(one.name, one.auto_score or 0, one.max_score, Notice("passed", "")) for one in grades
+        ExerciseScore(grade.name, grade.auto_score or 0, grade.max_score, Notice("passed", ""))
+        for notebook in submission.notebooks
+        for grade in notebook.grades
+        if grade.name not in questions
     )
-    entry = Entry(
-        (Student(student, student),), (), "nbgrader", None, time and time.replace(tzinfo=timezone.utc)
-    )
+    submitted_at = time and time.replace(tzinfo=timezone.utc)
+    entry = Entry((Student(student, student),), (), "nbgrader", None, submitted_at)
     stamp = Stamp.read(autograded_path(coursedir, submission.name, student))
     return Record(entry, "graded", exercises, answers=stamp.answers)

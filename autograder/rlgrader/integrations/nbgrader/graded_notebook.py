@@ -19,7 +19,7 @@ def graded_notebook(assignment: Assignment, grade: Grade, submission: Submission
     notebook = nbformat.read(assignment.release_path, nbformat.NO_CONVERT)
     release = assignment.release.cells
     handed_in = as_of(release, submission.notebook.cells) if submission else ()
-    verdicts = {scored.name: scored.verdict for scored in grade.scores}
+    verdicts = {one.name: one.verdict for one in grade.scores}
     shown = {cell.source for cell in release}
     alignment = Alignment(handed_in, release)
     written = written_answers(assignment, handed_in)
@@ -43,14 +43,13 @@ def graded_notebook(assignment: Assignment, grade: Grade, submission: Submission
             for cell in others
         ]
     if grade.notes:
-        notebook.cells.insert(
-            0, new_markdown_cell("\n\n".join(f"> {harmless(note)}" for note in grade.notes))
-        )
+        notes = "\n\n".join(f"> {harmless(note)}" for note in grade.notes)
+        notebook.cells.insert(0, new_markdown_cell(notes))
     return notebook
 
 
 def harmless(markdown: str) -> str:
-    """Break tags, links and images with a space of no width: this is shown in the marker's browser.
+    """Break tags, links and images with a zero-width space, since the text is shown in the marker's browser.
 
     Escaping would not do, since nbconvert escapes mathematics and code once more.
     """

@@ -1,5 +1,6 @@
 """`nbgrader generate_feedback` and `nbgrader export`, both showing the final grade as it stands now."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,14 @@ from nbgrader.preprocessors import GetGrades
 
 from rlcourse.errors import CourseError
 from rlcourse.storage import digest, write_atomically
-from rlgrader.classroom.final import Final
+from rlgrader.classroom.final import Final, Result
 from rlgrader.classroom.formgrader import CHANGED
 from rlgrader.classroom.tables import as_text, csv_bytes
 from rlgrader.integrations.nbgrader.errors import as_nbgrader_error
 from rlgrader.integrations.nbgrader.final_grades import autograded_path, final_results
 from rlgrader.integrations.nbgrader.graded_notebook import harmless
 
-MADE_FROM = ".made-from"  # Beside a page: a digest of all that it shows.
+MADE_FROM = ".made-from"  # A file beside each feedback page, with a digest of what the page shows.
 COLUMNS = ["assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"]
 COLUMNS += ["raw_score", "late_submission_penalty", "score", "max_score"]
 
@@ -47,7 +48,7 @@ class GetFinalGrades(GetGrades):
 
 
 class CourseGenerateFeedback(GenerateFeedback):
-    """Stock nbgrader keeps a page that is there, whatever has been marked since."""
+    """Stock nbgrader never renews an existing page. This renews it when the final grade or the notebook changes."""
 
     preprocessors: list[Any]
 
@@ -56,17 +57,13 @@ class CourseGenerateFeedback(GenerateFeedback):
         self.preprocessors = [GetFinalGrades if one is GetGrades else one for one in self.preprocessors]
         names = sorted({Path(folder).name for folder in self.assignments})
         self.forced: bool = self.force
-        with (
-            as_nbgrader_error(self.log),
-            Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook,
-        ):
-            self.results = final_results(self.coursedir, gradebook, names)
+        coursedir = self.coursedir
+        with as_nbgrader_error(self.log), Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+            self.results = final_results(coursedir, gradebook, names)
 
     def made_from(self, assignment: str, student: str) -> tuple[Path, bytes]:
-        result, notebook = (
-            self.results.get((assignment, student)),
-            autograded_path(self.coursedir, assignment, student),
-        )
+        result = self.results.get((assignment, student))
+        notebook = autograded_path(self.coursedir, assignment, student)
         shown = ascii(result and result.final).encode() + notebook.read_bytes()
         return Path(self._format_dest(assignment, student), MADE_FROM), digest(shown).encode()
 
@@ -82,46 +79,38 @@ class CourseGenerateFeedback(GenerateFeedback):
 
     def write_single_notebook(self, output: str, resources: Any) -> None:
         super().write_single_notebook(output, resources)
-        write_atomically(
-            *self.made_from(resources["nbgrader"]["assignment"], resources["nbgrader"]["student"])
-        )
+        names = resources["nbgrader"]
+        write_atomically(*self.made_from(names["assignment"], names["student"]))
 
 
 class CourseExport(CsvExportPlugin):
     """nbgrader's own table. A score that is not final is empty, where stock nbgrader counts unmarked answers as 0."""
 
     def export(self, gradebook: Gradebook) -> None:
-        assignments = [
-            one
-            for one in gradebook.assignments
-            if one.name in (list(map(str, self.assignment)) or [one.name])
-        ]
-        students = [one for one in gradebook.students if one.id in (list(map(str, self.student)) or [one.id])]
+        names, ids = set(map(str, self.assignment)), set(map(str, self.student))
+        assignments = [one for one in gradebook.assignments if not names or one.name in names]
+        students = [one for one in gradebook.students if not ids or one.id in ids]
         try:
             results = final_results(self.parent.coursedir, gradebook, [one.name for one in assignments])
         except CourseError as problem:
             self.parent.fail("%s", problem)
-        rows: list[list[Any]] = [COLUMNS]
-        for assignment in assignments:
-            for student in students:
-                who = [
-                    as_text(text or "")
-                    for text in (student.id, student.last_name, student.first_name, student.email)
-                ]
-                time, points = None, [0.0, 0.0, 0.0, assignment.max_score]
-                if result := results.get((assignment.name, student.id)):
-                    final, time = result.final, result.record.entry.submitted_at
-                    raw = None if final.score is None else round(final.score + final.penalty, 2)
-                    points = [
-                        None if one is None else float(one)
-                        for one in (raw, final.penalty, final.score, final.max_score)
-                    ]
-                rows.append(
-                    [assignment.name, assignment.duedate, time and time.replace(tzinfo=None), *who, *points]
-                )
+        rows = [
+            export_row(assignment, student, results.get((assignment.name, student.id)))
+            for assignment, student in product(assignments, students)
+        ]
         self.log.info("Exporting grades to %s", path := Path(self.to or "grades.csv"))
         if waiting := sum(result.final.score is None for result in results.values()):
-            self.log.warning(
-                "%d scores are empty, since they are not final. Their feedback says why.", waiting
-            )
-        write_atomically(path, csv_bytes(rows, start="", newline="\n"))
+            message = "%d scores are empty, since they are not final. Their feedback says why."
+            self.log.warning(message, waiting)
+        write_atomically(path, csv_bytes([COLUMNS, *rows], start="", newline="\n"))
+
+
+def export_row(assignment: Any, student: Any, result: Result | None) -> list[Any]:
+    who = [as_text(text or "") for text in (student.id, student.last_name, student.first_name, student.email)]
+    if result is None:
+        return [assignment.name, assignment.duedate, None, *who, 0.0, 0.0, 0.0, assignment.max_score]
+    final, time = result.final, result.record.entry.submitted_at
+    raw = None if final.score is None else round(final.score + final.penalty, 2)
+    points = (raw, final.penalty, final.score, final.max_score)
+    numbers = [None if one is None else float(one) for one in points]
+    return [assignment.name, assignment.duedate, time and time.replace(tzinfo=None), *who, *numbers]

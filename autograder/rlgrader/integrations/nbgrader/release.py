@@ -29,12 +29,9 @@ class ClearRunState(NbGraderPreprocessor):
     def preprocess(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         notebook.metadata = from_dict(NOTEBOOK_METADATA)
         for cell in notebook.cells:
-            cell.metadata = from_dict(
-                {key: cell.metadata[key] for key in KEPT_METADATA if key in cell.metadata}
-            )
-        notebook.cells = [
-            cell for cell in notebook.cells if cell.source.strip() or "nbgrader" in cell.metadata
-        ]
+            kept = {key: cell.metadata[key] for key in KEPT_METADATA if key in cell.metadata}
+            cell.metadata = from_dict(kept)
+        notebook.cells = [one for one in notebook.cells if one.source.strip() or "nbgrader" in one.metadata]
         return notebook, resources
 
 
@@ -45,8 +42,8 @@ class SetQuestionPoints(NbGraderPreprocessor):
         return with_question_points(notebook, private), resources
 
 
-class RecordOrigin(NbGraderPreprocessor):
-    """Writes into the finished release what lets it be told from other releases, and updated."""
+class StampRelease(NbGraderPreprocessor):
+    """Adds the release stamp, by which `rlcourse update` and the grader tell one release from another."""
 
     def preprocess(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         cells = [Cell(node.cell_type, node.source, cell_id(node)) for node in notebook.cells]
@@ -60,14 +57,13 @@ class CourseGenerateAssignment(GenerateAssignment):
     preprocessors: list[Any]
 
     def init_notebooks(self) -> None:
-        """Other notebooks in the folder may be solved copies."""
+        """Release only the notebook with the assignment's name: others in its folder may be solved copies."""
         super().init_notebooks()
-        self.assignments = {
-            folder: [f"{folder}{os.sep}{Path(folder).name}.ipynb"] for folder in self.assignments
-        }
+        for folder in self.assignments:
+            self.assignments[folder] = [f"{folder}{os.sep}{Path(folder).name}.ipynb"]
         if ClearRunState not in self.preprocessors:
             stock = [SaveChangedCells if one is SaveCells else one for one in self.preprocessors]
-            self.preprocessors = [ClearRunState, SetQuestionPoints, *stock, RecordOrigin, ComputeChecksums]
+            self.preprocessors = [ClearRunState, SetQuestionPoints, *stock, StampRelease, ComputeChecksums]
         with as_nbgrader_error(self.log):
             for folder in self.assignments:
                 lint_source(Private(Assignment(Course.find(Path(self.coursedir.root)), Path(folder).name)))
