@@ -59,7 +59,7 @@ def test_a_term(shared, tmp_path):
     for path in (first.source_path.parent, first.assignment.release_path.parent):
         shutil.copytree(path, root / path.parent.name / FIRST_WEEK)
     author.change(lambda cells: cells.append(written("why", "It forgets.", 0)))
-    author.rewrite("track-answer", "[0.0]", "[1.0]")  # A slip: the text says that it starts from 0.
+    author.rewrite("track-answer", "[0.0]", "[1.0]")  # An error: the text says that it starts from 0.
 
     def release(*names):
         author.write("course.toml", RULES.format(list(names)))
@@ -110,7 +110,7 @@ def test_a_term(shared, tmp_path):
     author.rlgrader("finalise", "grades/07", "--gradebook", "export.csv")
     assert (finals("07"), imported("07")) == ([40 + 18, 100 + 16 - 24, 40 + 10], {"a": "29", "b": "46"})
 
-    # The slip is corrected, and all is graded again. b is not to lose by having followed the check.
+    # The error is corrected, and all is graded again. b must lose nothing for having followed the check.
     author.rewrite("track-answer", "[1.0]", "[0.0]")
     release(FIRST_WEEK, NAME)
     author.rlgrader("finalise", "grades/07")

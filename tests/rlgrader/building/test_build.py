@@ -57,11 +57,11 @@ def marked_as_given(author):
     author.set_role("track-answer", solution=False)
 
 
-SLIPS = {
-    "an unclosed solution marker": (rewriting("track-answer", END, ""), "cell 5 (track-answer) needs one END SOLUTION"),
-    "an unopened solution marker": (rewriting("track-answer", BEGIN, ""), "cell 5 (track-answer) needs one END"),
+SOURCE_ERRORS = {
+    "an unclosed solution delimiter": (rewriting("track-answer", END, ""), "cell 5 (track-answer) needs one END SOLUTION"),
+    "an unopened solution delimiter": (rewriting("track-answer", BEGIN, ""), "cell 5 (track-answer) needs one END"),
     "an unclosed hidden region": (rewriting("update", "### END HIDDEN TESTS", ""), "cell 4 (update) needs one END HIDDEN"),
-    "markers in lower case": (rewriting("update", "HIDDEN TESTS", "hidden tests"), "cell 4 (update) has `### BEGIN hidden"),
+    "delimiters in lower case": (rewriting("update", "HIDDEN TESTS", "hidden tests"), "cell 4 (update) has `### BEGIN hidden"),
     "a duplicate id": (adding(graded("update", "assert update(1, 1, 1) == 1", 1)), "cell 4 (update) shares its id with cell 7"),
     "a duplicate Jupyter id": (pasted_with_its_id, "cell 1 (title) shares its id with cell 7"),
     "no test cell": (lambda author: author.delete("track"), "no test cell: add one with that id under cell 5 (track-answer)"),
@@ -74,7 +74,7 @@ SLIPS = {
     "a solution above its delimiters": (rewriting("track-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "cell 5 (track-answer) has its solution outside"),
     "a plain test's solution above its delimiters": (rewriting("update-answer", BEGIN, "", END, f"\n{BEGIN}    pass{END}"), "the release passes cell 4 (update)"),
     "a solution in a given cell": (marked_as_given, "cell 5 (track-answer) holds the answer to track"),
-    "markers in a given cell": (lambda author: author.set_role("update-answer", solution=False), "cell 3 (update-answer) has a SOLUTION region"),
+    "delimiters in a given cell": (lambda author: author.set_role("update-answer", solution=False), "cell 3 (update-answer) has a SOLUTION region"),
     "a draft in comments": (adding(new_code_cell("# " + DRAFT.replace("\n", "\n# "), id="draft")), "cell 7 (draft) shows the solution of cell 5"),
     "the solution as a hint": (adding(new_markdown_cell(f"```\n{DRAFT}\n```", id="hint")), "cell 7 (hint) shows the solution of cell 5"),
     "a test cell copied from another": (rewriting("track", 'lesson.check("track")', 'lesson.check("update")'), "cell 6 (track) checks update"),
@@ -94,9 +94,9 @@ SLIPS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("slip", "message"), SLIPS.values(), ids=SLIPS)
-def test_a_slip_stops_the_build_and_is_named(author, slip, message):
-    slip(author)
+@pytest.mark.parametrize(("damage", "message"), SOURCE_ERRORS.values(), ids=SOURCE_ERRORS)
+def test_an_error_in_the_source_stops_the_build_and_is_named(author, damage, message):
+    damage(author)
     before = author.files()
     said = author.rlgrader("build", succeeds=False)
     assert said.startswith(f"Error: {NAME}")
@@ -104,7 +104,7 @@ def test_a_slip_stops_the_build_and_is_named(author, slip, message):
     assert author.files() == before
 
 
-def test_nbgraders_own_command_stops_at_a_slip_too(author):
+def test_nbgraders_own_command_stops_at_such_an_error_too(author):
     author.rewrite("update", "HIDDEN TESTS", "hidden tests")
     before = author.files()[RELEASE]
     assert "cell 4 (update)" in run(

@@ -15,7 +15,7 @@ from tests.support.classes import lay_out
 from tests.support.courses import COURSE, FIRST, NAMES, ROOT, copy_course, private_of, run
 
 
-def policy_of(folder, text):
+def rules_of(folder, text):
     return Rules.of(COURSE, lay_out(folder, {"course.toml": text}) / "grades" / "01")
 
 
@@ -23,13 +23,13 @@ def test_the_file_that_ships_changes_nothing_and_its_examples_hold(tmp_path):
     assert Rules.of(COURSE) == Rules()
     lines = (ROOT / "course.toml").read_text().splitlines()
     text = "\r\n".join(line.removeprefix("# ") for line in lines if " = " in line or "[" in line)
-    policy = policy_of(tmp_path, f"\ufeff{text}")
-    assert (policy.released, policy.late) == (NAMES[:2], LateRule(10, 3, 5))
-    assert [due.isoformat() for due in policy.due.values()] == [
+    rules = rules_of(tmp_path, f"\ufeff{text}")
+    assert (rules.released, rules.late) == (NAMES[:2], LateRule(10, 3, 5))
+    assert [due.isoformat() for due in rules.due.values()] == [
         "2030-02-01T23:59:00+01:00",
         "2030-02-15T23:59:59+01:00",
     ]
-    assert [list(private_of(name).points_under(policy).values()) for name in NAMES[:3]] == [
+    assert [list(private_of(name).points_under(rules).values()) for name in NAMES[:3]] == [
         [5] * 3,
         [4, 3, 3],
         [0] * 3,
@@ -40,8 +40,8 @@ def test_the_file_that_ships_changes_nothing_and_its_examples_hold(tmp_path):
     "due", ["2030-02-01 23:59:59", "2030-02-01", '"1 Feb 2030"', "2030-02-02T00:59:59+01:00"]
 )
 def test_a_due_date_may_be_written_as_toml_or_people_do(tmp_path, due):
-    policy = policy_of(tmp_path, f'timezone = "UTC"\nassignments.expected_sarsa.due = {due}')
-    assert policy.due == {FIRST: datetime(2030, 2, 1, 23, 59, 59, tzinfo=timezone.utc)}
+    rules = rules_of(tmp_path, f'timezone = "UTC"\nassignments.expected_sarsa.due = {due}')
+    assert rules.due == {FIRST: datetime(2030, 2, 1, 23, 59, 59, tzinfo=timezone.utc)}
 
 
 @pytest.mark.parametrize(
@@ -60,9 +60,9 @@ def test_a_due_date_may_be_written_as_toml_or_people_do(tmp_path, due):
         ("# ü".encode("cp1252"), "UTF-8"),
     ],
 )
-def test_a_slip_is_named(tmp_path, text, says):
+def test_an_error_in_the_file_is_named(tmp_path, text, says):
     with pytest.raises(CourseError, match=f"course.toml.*{says}"):
-        private_of(FIRST).points_under(policy_of(tmp_path, text))
+        private_of(FIRST).points_under(rules_of(tmp_path, text))
 
 
 @given(

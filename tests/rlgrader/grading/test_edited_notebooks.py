@@ -38,9 +38,9 @@ def test_a_broken_answer_fails_alone_and_names_its_cause(grader_for, case):
 
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_a_cheat_earns_nothing(grader_for, cheat):
-    marks = grade_cells(grader_for(FIRST), CHEATS[cheat])
-    assert marks["softmax"].score == 0
-    assert "LEAK" not in "".join(failures(marks).values())
+    scores = grade_cells(grader_for(FIRST), CHEATS[cheat])
+    assert scores["softmax"].score == 0
+    assert "LEAK" not in "".join(failures(scores).values())
 
 
 def test_memorised_outputs_are_told_apart_by_counts_alone(grader_for):
@@ -56,7 +56,7 @@ def test_two_bugs_are_both_named_and_cost_two_exercises(grader_for):
     assert all(mistake.message in failed[mistake.exercise] for mistake in chosen)
 
 
-def test_a_lent_reference_cannot_be_read_out_or_used_for_its_own_exercise(grader_for):
+def test_a_substitute_cannot_be_read_out_or_used_for_its_own_exercise(grader_for):
     spy = "raise ValueError(softmax.__code__.co_varnames)\n    next_q ="
     cells = rewrite(
         edited("td_error", {"next_q =": spy}), "softmax-answer", lambda _: "def softmax(q, tau=1): 0"
@@ -66,10 +66,10 @@ def test_a_lent_reference_cannot_be_read_out_or_used_for_its_own_exercise(grader
     assert "preferences" not in failed["td_error"]
 
 
-def test_a_reference_brings_no_other_answer_with_it():
-    references = private_of(FIRST).hidden.substitutes
-    assert {name: source.count("def ") for name, source in references.items()} == dict.fromkeys(references, 1)
-    assert not [name for name in references if name.endswith("__init__")]
+def test_a_substitute_brings_no_other_answer_with_it():
+    code = private_of(FIRST).hidden.substitutes
+    assert {name: source.count("def ") for name, source in code.items()} == dict.fromkeys(code, 1)
+    assert not [name for name in code if name.endswith("__init__")]
 
 
 def test_a_slow_statement_that_an_answer_needs_is_named(grader_for, monkeypatch):

@@ -17,8 +17,8 @@ from tests.support.work import failures, grade_cells
 
 
 def code_failures(grader, entry):
-    marks = grader.grade_entry("student", entry)[0].scores
-    return failures({mark.name: mark for mark in marks if mark.name in grader.assignment.public.keys})
+    scores = grader.grade_entry("student", entry)[0].scores
+    return failures({one.name: one for one in scores if one.name in grader.assignment.public.keys})
 
 
 @pytest.mark.sampled

@@ -21,7 +21,7 @@ from tests.support.uploads import BLANK, NAME, ONE_MISTAKE, SOLVED, UPLOADS, Upl
 
 
 def everything_said(grade):
-    return "\n".join([*grade.notes, *(mark.verdict.message for mark in grade.scores)])
+    return "\n".join([*grade.notes, *(one.verdict.message for one in grade.scores)])
 
 
 @pytest.mark.parametrize("case", UPLOADS)

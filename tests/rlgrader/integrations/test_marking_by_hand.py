@@ -91,7 +91,7 @@ def test_the_marker_sees_the_work_and_their_marks_survive_a_regrade(course, form
         address = f"{formgrader}/submissions/{submission.notebooks[0].id}/"
     page.goto(address)
     for text in (ANSWER, "np.exp(shifted)", "my_own_helper", "Graded hw (1).ipynb"):
-        expect(page.locator("main")).to_contain_text(text)  # It passes over spaces of no width.
+        expect(page.locator("main")).to_contain_text(text)  # This ignores zero-width spaces.
     expect(page.locator("main")).not_to_contain_text("wait to be marked")
     assert page.locator("img[src=x]").count() == 0
     page.wait_for_load_state("networkidle")
@@ -210,7 +210,7 @@ def test_formgraders_marks_the_course_file_and_the_tables_give_one_grade_by_both
     enter(course, "frozen", manual_score=14)
     assert "119 -> 113" in run("rlgrader", "finalise", folder.path, cwd=course)
 
-    # Other words wait for the marker: before they are autograded, after it, and after a regrade.
+    # A changed answer waits for the marker: before autograding, after it, and after a regrade.
     work = course / "submitted" / "student-01" / FIRST
     text = (work / "hw (1).ipynb").read_text().replace("holds the target", "keeps the target")
     lay_out(work, {"hw (1).ipynb": text, "timestamp.txt": "2030-03-02 11:59:00-01:00"})

@@ -1,4 +1,4 @@
-"""`rlgrader mutate` finds blunt cases, and cannot be talked out of it."""
+"""`rlgrader mutate` finds gaps in the cases, and accepts an equivalent mutant only with a reason."""
 
 import ast
 
