@@ -24,9 +24,8 @@ def import_path(path: Path) -> ModuleType:
     """Import a module or package by its location, so that a course folder need not be installed."""
     parent = "rlcourse_" + digest(bytes(path.parent))[:12]
     sys.modules.setdefault(parent, ModuleType(parent)).__path__ = [str(path.parent)]
-    register_pickle_by_value(
-        sys.modules[parent]
-    )  # Only this process knows the name, so a sweep must send the code.
+    # Only this process knows the package's name, so a sweep must send its code to the workers.
+    register_pickle_by_value(sys.modules[parent])
     return importlib.import_module(f"{parent}.{path.stem}")
 
 

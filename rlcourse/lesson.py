@@ -56,7 +56,7 @@ class Lesson:
         results = self.assignment.declaration.results
         if release and release != ReleaseRecord.of(self.assignment.release.cells).stamp:
             show(Panel("Versions", Notice("unfinished", advice(self.assignment.release_path.name))))
-        # Loading the simulators belongs with the imports, and not with the first check that needs one.
+        # Load the simulators now, with the imports, so that the first check that needs one is not slow.
         for result in results:
             result.task.simulator()
         if results and (notebook := current_notebook(self.assignment, namespace, self.folder)):
@@ -86,15 +86,13 @@ class Lesson:
         return show(Panel(name, verdict, self.links(part) if isinstance(part, TrainedResult) else ""))
 
     def passes(self, *names: str) -> bool:
-        """Whether these exercises pass (all of the code, if none is named). If not, say what is waited for."""
+        """Whether these exercises pass (all of the code, if none is named). If not, say which ones fail."""
         if unattended.current():
             unattended.skip_if_quiet()
             return True
         waiting = self.scorer().failing(names or [one.name for one in self.assignment.declaration.exercises])
         if waiting:
-            show(
-                Panel("Skipped", Notice("unfinished", f"this cell runs once these pass: {listed(waiting)}."))
-            )
+            show_skipped(f"this cell runs once these pass: {listed(waiting)}.")
         return not waiting
 
     def ready_to_train(self, *names: str) -> bool:
@@ -115,9 +113,8 @@ class Lesson:
         result = self.trained_result(name)
         definitions = [self.answers[one] for one in result.algorithm.definitions]
         settings = result.algorithm.settings_for(result.task.env_id, **changes)
-        return train(
-            result.algorithm, definitions, result.task, settings, self.seed if seed is None else seed
-        )
+        seed = self.seed if seed is None else seed
+        return train(result.algorithm, definitions, result.task, settings, seed)
 
     def save(self, name: str, run: Run) -> None:
         """Keep a run as the result to hand in, unless an earlier run was better. No run is ever deleted."""
@@ -125,10 +122,8 @@ class Lesson:
             return
         with uninterrupted():
             result, content = self.trained_result(name), run.to_bytes()
-            if run.env_id != result.task.env_id:
-                raise CourseError(
-                    f"`{name}` is graded on {result.task.env_id}, and this run is on {run.env_id}."
-                )
+            if run.env_id != (graded := result.task.env_id):
+                raise CourseError(f"`{name}` is graded on {graded}, and this run is on {run.env_id}.")
             try:
                 policy_for(result, run)
             except CourseError as problem:
@@ -152,7 +147,7 @@ class Lesson:
         content = self.store.best(self.trained_result(name))
         with suppress(CourseError):
             return Run.from_bytes(content or b"")
-        show(Panel("Skipped", Notice("unfinished", "this cell runs once you have trained an agent.")))
+        show_skipped("this cell runs once you have trained an agent.")
         return None
 
     def hand_in(self) -> None:
@@ -183,15 +178,13 @@ class Lesson:
         return scorer
 
     def try_cases(self, exercise: Exercise, key: AnswerKey) -> Verdict:
-        # Someone who steps through their answer in a debugger is not hurried.
+        # Sleep does not count, so that a student can step through their answer in a debugger.
         limit = TimeLimit(exercise.cpu_seconds, count_sleep=False)
         with suppress(OutOfTime), limit:
             outcomes = run_cases(exercise, self.answers, key.cases)
-        return (
-            stopped(exercise, key, Overran(exercise.cpu_seconds))
-            if limit.exceeded
-            else judge(exercise, key, outcomes)
-        )
+        if limit.exceeded:
+            return stopped(exercise, key, Overran(exercise.cpu_seconds))
+        return judge(exercise, key, outcomes)
 
     def require_cases(self, name: str, fixtures: Fixtures) -> None:
         if self.assignment.part(name).name not in fixtures.points:
@@ -219,6 +212,10 @@ def validating() -> bool:
 
 def is_watched() -> bool:
     return not validating() and not unattended.current()
+
+
+def show_skipped(reason: str) -> None:
+    show(Panel("Skipped", Notice("unfinished", reason)))
 
 
 def show(panel: Panel) -> None:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-MAX_TEXT = 600  # Characters that are kept of anything that a student's code says.
+MAX_TEXT = 600  # Characters that are kept of any output or error from a student's code.
 
 
 class Skipped(BaseException):
-    """Ends a statement that would train or draw. It is no Exception, which the notebook's code might catch."""
+    """Ends a statement that would train or draw. A BaseException, so that `except Exception` misses it."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ def current() -> Mode | None:
 
 
 @contextmanager
-def running(mode: Mode) -> Iterator[None]:
-    modes.append(mode)
+def running(mode: Mode | None = None) -> Iterator[None]:
+    modes.append(mode or Mode())
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ from typing import Any
 class Answers:
     namespace: dict[str, Any]
     problems: dict[str, str] = field(default_factory=dict)  # Why a name is missing, where that is known.
-    # Definitions that the grader has stood in for, each with what the notebook had there, if anything.
+    # For each definition that the grader has replaced with a substitute, the student's own version, or None.
     substitutes: dict[str, Any] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
@@ -27,7 +27,7 @@ class Answers:
         return any(method in vars(base) for base in bases if not base.__module__.startswith("rlcourse."))
 
     def instance(self, name: str, *arguments: Any, **state: Any) -> Any:
-        """Build an object as far as its constructor gets, then give it the `state` that the contract promises.
+        """Build an object as far as its constructor gets, then give it the `state` that the lesson specifies.
 
         A broken constructor then costs its own exercise, and none of those about the other methods.
         """

@@ -46,16 +46,11 @@ def layers(rng: np.random.Generator, sizes: Sequence[int], low: float = -1.0, hi
 
 def by_layer(label: str, weights: Any) -> dict[str, Any]:
     """Name each array of a list of layers as the student would index it: `label[0]["W"]`."""
+    if weights is None:
+        return {label: "None (is a `return` missing?)"}
     if not isinstance(weights, list | tuple) or not all(isinstance(layer, dict) for layer in weights):
-        found = (
-            "None (is a `return` missing?)"
-            if weights is None
-            else f"a {type(weights).__name__} of another form"
-        )
-        return {label: found}
-    arrays = {
-        f'{label}[{i}]["{key}"]': layer.get(key) for i, layer in enumerate(weights) for key in ("W", "b")
-    }
+        return {label: f"a {type(weights).__name__} of another form"}
+    arrays = {f'{label}[{i}]["{key}"]': one.get(key) for i, one in enumerate(weights) for key in ("W", "b")}
     return {label: f"a list of {len(weights)} dicts", **arrays}
 
 

@@ -10,6 +10,7 @@ from rlcourse.checks.outcome import Outcome, Value
 # Wide enough for a right answer in float32. Cases keep their values near 1, so mistakes land far outside.
 RELATIVE = 5e-4
 ABSOLUTE = 1e-4
+Tolerances = Mapping[str, float]  # Replace ABSOLUTE for the outputs that they name.
 
 
 def close_entries(expected: np.ndarray, actual: np.ndarray, tolerance: float) -> np.ndarray:
@@ -27,7 +28,7 @@ def same_value(expected: Value, actual: Value | None, tolerance: float = ABSOLUT
     return isinstance(expected, str) and isinstance(actual, str) and expected == actual
 
 
-def first_difference(expected: Outcome, actual: Outcome, tolerances: Mapping[str, float]) -> str | None:
+def first_difference(expected: Outcome, actual: Outcome, tolerances: Tolerances) -> str | None:
     """The name of the first expected output that `actual` gets wrong."""
     for name, value in expected.values.items():
         if not same_value(value, actual.values.get(name), tolerances.get(name, ABSOLUTE)):
@@ -35,13 +36,10 @@ def first_difference(expected: Outcome, actual: Outcome, tolerances: Mapping[str
     return None
 
 
-def same_outcome(expected: Outcome, actual: Outcome, tolerances: Mapping[str, float]) -> bool:
+def same_outcome(expected: Outcome, actual: Outcome, tolerances: Tolerances) -> bool:
     return expected.error == actual.error and first_difference(expected, actual, tolerances) is None
 
 
-def same_outcomes(
-    expected: Sequence[Outcome], actual: Sequence[Outcome], tolerances: Mapping[str, float]
-) -> bool:
-    return len(expected) == len(actual) and all(
-        same_outcome(one, other, tolerances) for one, other in zip(expected, actual, strict=True)
-    )
+def same_outcomes(expected: Sequence[Outcome], actual: Sequence[Outcome], tolerances: Tolerances) -> bool:
+    pairs = zip(expected, actual, strict=True)
+    return len(expected) == len(actual) and all(same_outcome(*pair, tolerances) for pair in pairs)

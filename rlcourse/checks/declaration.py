@@ -29,9 +29,7 @@ class Exercise:
     drive: Callable[[Answers, Case], Outputs]  # Runs the student's code on one case.
     needs: tuple[str, ...] = ()  # Definitions of earlier exercises that this one calls.
     shown: tuple[str, ...] = ()  # The inputs to print with a failing case.
-    tolerances: Mapping[str, float] = field(
-        default_factory=dict
-    )  # Absolute, for outputs that vary by chance.
+    tolerances: Mapping[str, float] = field(default_factory=dict)  # Absolute, for random outputs.
     advice: Mapping[str, str] = field(default_factory=dict)  # A pattern in an error, and what it means.
     cpu_seconds: float = 5.0  # For all of its cases together.
     is_plain_test: bool = False
@@ -39,9 +37,8 @@ class Exercise:
     def is_defined_in(self, cell: Cell) -> bool:
         """Whether the cell appears to define any part of the answer."""
         names = defined_in(cell.source) if cell.kind == "code" else []
-        return not set(self.defines).isdisjoint(
-            [*names, *(f"{owner}.{one}" for owner in names for one in names)]
-        )
+        methods = [f"{owner}.{name}" for owner in names for name in names]
+        return not set(self.defines).isdisjoint([*names, *methods])
 
 
 def function_exercise(
@@ -51,7 +48,7 @@ def function_exercise(
     cases: Callable[[np.random.Generator], Iterable[Case]],
     **others: Any,
 ) -> Exercise:
-    """A function that is called with those of a case's `arguments` that it has, and must not change them."""
+    """An exercise on one function. It is passed whichever `arguments` a case has, and must not modify them."""
 
     def drive(answers: Answers, case: Case) -> Outputs:
         given = {argument: deepcopy(case[argument]) for argument in arguments if argument in case}
@@ -102,7 +99,7 @@ class Declaration:
         return [name for exercise in self.exercises for name in exercise.defines]
 
     def exercises_behind(self, algorithm: Algorithm) -> list[str]:
-        """Those whose code it trains with."""
+        """The names of the exercises whose code the algorithm trains with."""
         return list(algorithm.exercises) or [exercise.name for exercise in self.exercises]
 
     def needed_by(self, exercise: Exercise) -> dict[str, Exercise]:

@@ -1,4 +1,4 @@
-"""Fixtures: the cases of an assignment, with what right and mistaken code makes of them.
+"""Fixtures: the cases of an assignment, with the outcomes of right and of mistaken code.
 
 On disk they are an `.npz` of three arrays and no pickle: `format`, `numbers` (every array, end to end)
 and `index` (JSON that says which numbers are which). Thousands of tiny members would load far more slowly.
@@ -42,9 +42,9 @@ class Fixtures:
     points: dict[str, float]  # Of each test cell, in notebook order.
     manual_points: float
     keys: dict[str, AnswerKey]
-    plain_tests: dict[str, str]  # The code of test cells that no declaration stands behind.
+    plain_tests: dict[str, str]  # The code of test cells that have no declared exercise.
     episode_seed: int  # Of the first episode that trained agents play.
-    substitutes: dict[str, str]  # Hidden fixtures only: code that can stand in for a failed definition.
+    substitutes: dict[str, str]  # Hidden fixtures only: the course's code, to replace a failed definition.
     made_by: str = ""  # Hidden fixtures only: a digest of the course's code that ran the cases.
 
     def to_bytes(self) -> bytes:
@@ -64,9 +64,8 @@ class Fixtures:
     def read(cls, path: Path) -> "Fixtures":
         if not path.exists():
             raise CourseError(f"{path} is missing: run `rlgrader build` in the course folder.")
-        with open_npz(
-            path.read_bytes(), FORMAT, lambda problem: f"{path} {problem}: run `rlgrader build`."
-        ) as file:
+        content = path.read_bytes()
+        with open_npz(content, FORMAT, lambda problem: f"{path} {problem}: run `rlgrader build`.") as file:
             index, numbers = file["index"].item(), file["numbers"]
 
         def restore(node: dict[str, Any]) -> Any:

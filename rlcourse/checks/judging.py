@@ -30,12 +30,9 @@ def judge(exercise: Exercise, key: AnswerKey, outcomes: Sequence[Outcome]) -> Ve
     if outcome.error == UNFINISHED:
         return replace(verdict, reason="unfinished", detail=outcome.detail)
 
-    verdict = replace(
-        verdict,
-        reason="error" if outcome.error else "wrong",
-        error=outcome.error if hasattr(builtins, outcome.error) else "",
-        detail=describe_case(exercise, key.cases[first], expected[first], outcome),
-    )
+    error = outcome.error if hasattr(builtins, outcome.error) else ""
+    detail = describe_case(exercise, key.cases[first], expected[first], outcome)
+    verdict = replace(verdict, reason="error" if outcome.error else "wrong", error=error, detail=detail)
     for mistake in key.mistakes:
         if same_outcomes(mistake.outcomes, outcomes, exercise.tolerances):
             return replace(verdict, mistake=mistake.name, explanation=mistake.message)
@@ -43,7 +40,7 @@ def judge(exercise: Exercise, key: AnswerKey, outcomes: Sequence[Outcome]) -> Ve
 
 
 def stopped(exercise: Exercise, key: AnswerKey, reason: Exception) -> Verdict:
-    """The reason finishes the sentence "Your code ..."."""
+    """The verdict on code that had to be stopped. `reason` finishes the sentence "Your code ..."."""
     cases = (False,) * len(key.cases)
     return Verdict("stopped", cases, plain_test=exercise.is_plain_test, explanation=f"Your code {reason}")
 
@@ -55,9 +52,8 @@ def describe_case(exercise: Exercise, case: Case, expected: Outcome, actual: Out
         lines.append(actual.detail)
     else:
         tolerance = exercise.tolerances.get(name, ABSOLUTE)
-        lines += describe_difference(
-            name, expected.values[name], actual.values.get(name, "nothing"), tolerance
-        )
+        found = actual.values.get(name, "nothing")
+        lines += describe_difference(name, expected.values[name], found, tolerance)
     if actual.printed.strip():
         lines += ["Your code printed:", textwrap.indent(actual.printed.rstrip(), "    ")]
     return "\n".join(lines)
@@ -72,11 +68,8 @@ def describe_difference(name: str, expected: Value, actual: Value, tolerance: fl
             name += f" ({len(wrong)} of {expected.size} entries differ; this is {wrong[0].tolist()})"
             expected, actual = expected[(*wrong[0], ...)], actual[(*wrong[0], ...)]
     hint = " (is a `return` missing?)" if isinstance(actual, str) and actual == "None" else ""
-    return [
-        f"{name}:",
-        labelled("    expected ", show(expected)),
-        labelled("    got      ", show(actual) + hint),
-    ]
+    rows = labelled("    expected ", show(expected)), labelled("    got      ", show(actual) + hint)
+    return [f"{name}:", *rows]
 
 
 def labelled(label: str, text: str) -> str:
@@ -85,15 +78,13 @@ def labelled(label: str, text: str) -> str:
 
 def show(value: Any) -> str:
     if isinstance(value, dict):
-        return (
-            "{" + ", ".join(f"{name!r}: {' '.join(show(item).split())}" for name, item in value.items()) + "}"
-        )
+        items = (f"{name!r}: {' '.join(show(item).split())}" for name, item in value.items())
+        return "{" + ", ".join(items) + "}"
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         return "[" + ",\n ".join(map(show, value)) + "]"
     if not isinstance(value, np.ndarray):
         return str(value)
     if value.dtype == bool and value.ndim == 0:
         return "yes" if value else "no"
-    return np.array2string(
-        value, 100, separator=", ", threshold=40, formatter={"float_kind": "{:.6g}".format}
-    )
+    six_digits = "{:.6g}".format
+    return np.array2string(value, 100, separator=", ", threshold=40, formatter={"float_kind": six_digits})

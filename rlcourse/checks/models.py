@@ -41,10 +41,10 @@ def perceptron(weights: Weights) -> Perceptron:
 
 
 def table(*parts: np.ndarray) -> Weights:
-    """A network that looks its outputs up, so that a failing case can print them. `table_states` are its keys."""
+    """A network that acts as a lookup table, so that a failing case can print it. Its inputs are `table_states`."""
     values = np.vstack([*parts, np.zeros((SPARE_ROWS, parts[0].shape[1]))])
-    passing_on = {"W": np.eye(len(values)), "b": np.zeros((1, len(values)))}
-    return [passing_on, {"W": values, "b": np.zeros((1, values.shape[1]))}]
+    identity = {"W": np.eye(len(values)), "b": np.zeros((1, len(values)))}
+    return [identity, {"W": values, "b": np.zeros((1, values.shape[1]))}]
 
 
 def table_states(rows: int) -> np.ndarray:
@@ -61,7 +61,7 @@ def output_bias(network: Perceptron) -> Any:
 
 
 def model_state(**networks: Weights) -> dict[str, Any]:
-    """What the contract promises of a model that has these networks. The first has an output for each action."""
+    """The attributes that the lesson specifies for a model with these networks. The first has an output per action."""
     built = {name: perceptron(weights) for name, weights in networks.items()}
     sizes = next(iter(built.values())).layer_sizes
     given = {"state_size": sizes[0], "num_actions": sizes[-1], "rng": np.random.default_rng(0)}
@@ -86,7 +86,7 @@ def network_cases(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def ends_of(model: Any, name: str) -> Any:
-    """A network's numbers of inputs and outputs. Its hidden sizes are the student's own affair."""
+    """A network's numbers of inputs and outputs. The student is free to choose the hidden sizes."""
     network = getattr(model, name, None)
     if not isinstance(network, Perceptron):
         return "no such attribute" if network is None else f"a {type(network).__name__}, not a Perceptron"
@@ -98,13 +98,13 @@ def has_optimizer(model: Any) -> bool:
 
 
 def gradient_through(model: Any, name: str, compute: Callable[[], Any], probe: np.ndarray) -> Any:
-    """Whether learning can pass through what `compute` returns: a gradient of one network's first layer."""
+    """The gradient of `compute() * probe` for the first layer of network `name`. It shows whether gradients flow."""
     if np.size(compute()) != probe.size:
         return "not tried"
 
     def probed() -> Any:
         values = compute()
-        # The second term is nought, and keeps the loss usable when no gradient comes through the first.
+        # The second term is zero, and keeps the loss usable when no gradient comes through the first.
         return (values.reshape(probe.shape) * probe).sum() + 0 * getattr(model, name).weights[0]["b"].sum()
 
     model.loss_func = probed
@@ -122,7 +122,7 @@ def gradient_outputs(gradients: Gradients, name: str) -> dict[str, Any]:
 
 
 def telling_optimizer() -> RMSProp:
-    """With so large an epsilon, a step shows how large the gradient was, and not only its sign."""
+    """An optimiser whose large epsilon makes a step show the gradient's size, and not only its sign."""
     return RMSProp(0.3, epsilon=1.0)
 
 
@@ -133,7 +133,7 @@ def record_updates(
 
     What is learned then depends neither on chance nor on the student's loss, which is another exercise.
     It moves the output biases of the network `name`, and of those in `also`.
-    `as_arrays` takes the loss's arguments, and returns them in the form that the contract describes.
+    `as_arrays` takes the loss's arguments, and returns them in the form that the lesson specifies.
     """
     calls: list[Any] = []
     own = getattr(model, "loss_func", None)
@@ -144,8 +144,8 @@ def record_updates(
         if isbox(loss):  # An extra call, to print the loss perhaps, is no update.
             calls.append(as_arrays(*arguments, **options))
         if len(calls) == 1 and own and works(lambda: own(*deepcopy(calls[0]))):
-            # A loss that takes arrays but not what it is given here, such as lists, would stop training.
-            # It must fail on plain weights too, or `loss_gradients` would blame autograd.
+            # The student's loss works on arrays. If it fails on what their loop passes, such as lists, real
+            # training would stop. Raise that on plain weights too, or `loss_gradients` would blame autograd.
             own(*deepcopy(arguments), **deepcopy(options))
         return loss
 

@@ -40,12 +40,7 @@ def run_cases(exercise: Exercise, answers: Answers, cases: Iterable[Case]) -> li
     if missing:
         detail = f"`{missing[0]}` is not defined. Run its cell (again, if you have rerun its class's cell)."
         return [Outcome(error=UNFINISHED, detail=answers.problems.get(missing[0], detail)) for _ in cases]
-    with (
-        warnings.catch_warnings(),
-        np.errstate(all="ignore"),
-        unattended.running(unattended.Mode()),
-        seeded_globals(),
-    ):
+    with warnings.catch_warnings(), np.errstate(all="ignore"), unattended.running(), seeded_globals():
         warnings.simplefilter("ignore")
         return [run_case(exercise, answers, case) for case in cases]
 
@@ -56,9 +51,8 @@ def run_case(exercise: Exercise, answers: Answers, case: Case) -> Outcome:
     try:
         with redirect_stdout(printed), redirect_stderr(printed):
             outputs = exercise.drive(answers, deepcopy(case))
-            return Outcome(
-                {name: plain(value) for name, value in outputs.items()}, printed=printed.getvalue()
-            )
+            values = {name: plain(value) for name, value in outputs.items()}
+        return Outcome(values, printed=printed.getvalue())
     except NotImplementedError as error:
         return Outcome(error=UNFINISHED, detail=describe_unfinished(error, exercise, answers))
     except (Exception, SystemExit) as error:
@@ -74,7 +68,7 @@ def seed_globals() -> None:
 
 @contextmanager
 def seeded_globals() -> Iterator[None]:
-    """Afterwards the generators go on from where they were."""
+    """Seed the global generators inside a `with` block, and restore their state afterwards."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     seed_globals()
     try:
@@ -109,24 +103,18 @@ def describe_unfinished(error: NotImplementedError, exercise: Exercise, answers:
         if name in answers.problems:
             return answers.problems[name]
     place = last_line_in(answers, error)
-    function = place[0].f_code.co_name if place else exercise.defines[0]
-    return (
-        f"`{function}` still raises NotImplementedError. Replace that line with your code, and run its cell."
-    )
+    name = place[0].f_code.co_name if place else exercise.defines[0]
+    return f"`{name}` still raises NotImplementedError. Replace that line with your code, and run its cell."
 
 
 def describe_error(error: BaseException, exercise: Exercise, answers: Answers) -> str:
     summary = f"{type(error).__name__}: {error}"[:MAX_TEXT].removesuffix(": ")
-    place = last_line_in(answers, error)
-    if place:
+    where = "The check could not call your code, or use what it returned, as the docstring describes:"
+    if place := last_line_in(answers, error):
         code, line = place[0].f_code, place[1]
         source = linecache.getline(code.co_filename, line).strip()[:MAX_TEXT]
-        lines = [f"`{code.co_name}` stopped at line {line} of its cell:", f"    {source}", summary]
-    else:
-        lines = [
-            "The check could not call your code, or use what it returned, as the docstring describes:",
-            summary,
-        ]
+        where = f"`{code.co_name}` stopped at line {line} of its cell:\n    {source}"
+    lines = [where, summary]
     said = "\n".join(lines)
     lines += [advice for pattern, advice in exercise.advice.items() if re.search(pattern, said)][:1]
     if isinstance(error, NameError) and error.name in answers.problems:

@@ -1,4 +1,4 @@
-"""Test cells that no declaration stands behind, as exercises whose one case is the cell's code."""
+"""Ordinary nbgrader test cells, with no declared exercise. Each becomes an exercise whose one case is its code."""
 
 import ast
 
@@ -20,9 +20,8 @@ def plain_test(name: str) -> Exercise:
 def key_of(exercise: Exercise, fixtures: Fixtures) -> AnswerKey:
     if not exercise.is_plain_test:
         return fixtures.keys[exercise.name]
-    return AnswerKey(
-        [{"code": fixtures.plain_tests[exercise.name]}], [[Outcome({"finished": np.array(True)})]], []
-    )
+    case, finished = {"code": fixtures.plain_tests[exercise.name]}, Outcome({"finished": np.array(True)})
+    return AnswerKey([case], accepted=[[finished]], mistakes=[])
 
 
 def drive(answers: Answers, case: Case) -> Outputs:

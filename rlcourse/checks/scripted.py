@@ -92,7 +92,7 @@ class ScriptedEnvironment(gymnasium.Env[np.ndarray, Any]):
         self.num_actions = num_actions
         self.seeds: list[int | None] = []  # One for each reset.
         self.actions: list[int] = []  # Over all episodes.
-        self.rows: list[int] = []  # Of the script, one for each action.
+        self.rows: list[int] = []  # The script's row at each action.
         self.late_steps = 0  # Taken after an episode was over.
         self.time: int | None = None
 
@@ -115,9 +115,8 @@ class ScriptedEnvironment(gymnasium.Env[np.ndarray, Any]):
         self.rows.append(row)
         self.late_steps += self.time >= self.length
         self.time += 1
-        flags = {self.length: self.ending, self.length + OVERRUN: "terminated and truncated"}.get(
-            self.time, ""
-        )
+        endings = {self.length: self.ending, self.length + OVERRUN: "terminated and truncated"}
+        flags = endings.get(self.time, "")
         terminated, truncated = "terminated" in flags, "truncated" in flags
         return self.states[row + 1].copy(), self.rewards[row], terminated, truncated, {}
 

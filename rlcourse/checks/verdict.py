@@ -1,4 +1,4 @@
-"""What was found of an exercise or a trained result, as data, and the words that are made from it."""
+"""The verdict on an exercise or a trained result, as data, and the messages that are made from it."""
 
 import math
 import textwrap
@@ -75,19 +75,66 @@ class Verdict:
         return max_score if self.credit == 1 else float(math.floor(self.credit * max_score))
 
     def relying_on(self, failing: Sequence[str]) -> "Verdict":
-        """Point at the earlier exercises that fail, since this one's outputs say little until they pass."""
-        telling = not failing or self.mistake or self.reason == "unfinished"
-        return replace(self, relies_on=tuple(failing), detail=self.detail if telling else "")
+        """Name the earlier exercises that fail. Until they pass, this one's wrong outputs would only mislead."""
+        keep_detail = not failing or self.mistake or self.reason == "unfinished"
+        return replace(self, relies_on=tuple(failing), detail=self.detail if keep_detail else "")
 
     @property
     def headline(self) -> str:
         if self.substituted:
-            return f"With our {listed(self.substituted)} in the place of yours: {headline(self)}"
-        return headline(self)
+            return f"With our {listed(self.substituted)} in the place of yours: {self.summary()}"
+        return self.summary()
+
+    def summary(self) -> str:
+        match self:
+            case Verdict(evaluation=Evaluation(mean, metric, episodes, policy, max_score=maximum)):
+                points = f"{self.score(maximum):g} of {maximum:g} points"
+                return f"Your agent {averages(mean, metric)} over {episodes} {policy} episodes: {points}."
+            case Verdict("no result"):
+                return "No trained result yet."
+            case Verdict("unusable result"):
+                return f"The saved result {self.explanation}."
+            case Verdict("unearned result"):
+                return "A trained agent counts only beside code that could have trained it."
+            case Verdict("not graded"):
+                return "Not graded."
+            case Verdict("blocked"):
+                return "Not run."
+            case Verdict(status="unfinished"):
+                return "Not finished yet."
+            case Verdict(plain_test=True):
+                return "The test passes." if self.passed else "The test fails."
+            case Verdict("passed"):
+                return f"All {'public and hidden' if self.hidden else len(self.cases)} cases pass."
+        return f"{'Hidden cases: ' * self.hidden}{sum(self.cases)} of {len(self.cases)} cases pass."
 
     @property
     def advice(self) -> str:
-        return advice(self)
+        earlier = listed(self.relies_on)
+        match self:
+            case Verdict("passed"):
+                return ""
+            case Verdict(evaluation=Evaluation(no_points_at=start, full_points_at=full)):
+                return (
+                    f"Points start at {start:g} and are full at {full:g}. If every"
+                    " check passes, train again with another seed: your best run is the one that is kept."
+                )
+            case Verdict("no result"):
+                return "Run the experiment cell, then save the notebook."
+            case Verdict("unusable result"):
+                return "Run the experiment cell again."
+            case Verdict("unearned result"):
+                return f"It is kept, and earns its points once more of these pass: {earlier}."
+            case Verdict(relies_on=(), hidden=True, plain_test=False):
+                return self.explanation or ONLY_PUBLIC
+            case Verdict(relies_on=()):
+                return self.explanation
+            case Verdict("unfinished"):
+                return f"It also relies on {earlier}."
+        first = f"This exercise relies on {earlier}, which must pass first."
+        if self.mistake:  # An earlier bug can give just the outputs of a known one here.
+            return f"{first} If it still fails then: {self.explanation}"
+        return f"{first} Your code here may well be right."
 
     @property
     def message(self) -> str:
@@ -96,7 +143,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Notice:
-    """Something to show as a verdict is shown, and that earns no points."""
+    """A message that is displayed like a verdict, but earns no points."""
 
     status: Status
     headline: str
@@ -114,57 +161,3 @@ def listed(names: Sequence[str]) -> str:
 
 def averages(mean: float, metric: str) -> str:
     return f"averages {mean:.1f}" if metric == RETURN.name else f"has a mean {metric} of {mean:.3g}"
-
-
-def headline(verdict: Verdict) -> str:
-    match verdict:
-        case Verdict(evaluation=Evaluation(mean, metric, episodes, policy, max_score=maximum)):
-            return (
-                f"Your agent {averages(mean, metric)} over {episodes} {policy} episodes:"
-                f" {verdict.score(maximum):g} of {maximum:g} points."
-            )
-        case Verdict("no result"):
-            return "No trained result yet."
-        case Verdict("unusable result"):
-            return f"The saved result {verdict.explanation}."
-        case Verdict("unearned result"):
-            return "A trained agent counts only beside code that could have trained it."
-        case Verdict("not graded"):
-            return "Not graded."
-        case Verdict("blocked"):
-            return "Not run."
-        case Verdict(status="unfinished"):
-            return "Not finished yet."
-        case Verdict(plain_test=True):
-            return "The test passes." if verdict.passed else "The test fails."
-        case Verdict("passed"):
-            return f"All {'public and hidden' if verdict.hidden else len(verdict.cases)} cases pass."
-    return f"{'Hidden cases: ' * verdict.hidden}{sum(verdict.cases)} of {len(verdict.cases)} cases pass."
-
-
-def advice(verdict: Verdict) -> str:
-    earlier = listed(verdict.relies_on)
-    match verdict:
-        case Verdict("passed"):
-            return ""
-        case Verdict(evaluation=Evaluation(no_points_at=start, full_points_at=full)):
-            return (
-                f"Points start at {start:g} and are full at {full:g}. If every"
-                " check passes, train again with another seed: your best run is the one that is kept."
-            )
-        case Verdict("no result"):
-            return "Run the experiment cell, then save the notebook."
-        case Verdict("unusable result"):
-            return "Run the experiment cell again."
-        case Verdict("unearned result"):
-            return f"It is kept, and earns its points once more of these pass: {earlier}."
-        case Verdict(relies_on=(), hidden=True, plain_test=False):
-            return verdict.explanation or ONLY_PUBLIC
-        case Verdict(relies_on=()):
-            return verdict.explanation
-        case Verdict("unfinished"):
-            return f"It also relies on {earlier}."
-    first = f"This exercise relies on {earlier}, which must pass first."
-    if verdict.mistake:  # An earlier bug can give just the outputs of a known one here.
-        return f"{first} If it still fails then: {verdict.explanation}"
-    return f"{first} Your code here may well be right."

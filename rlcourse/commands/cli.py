@@ -11,6 +11,7 @@ import click
 from rlcourse.commands.base import Commands, options, worker_options
 from rlcourse.errors import CourseError
 
+SEED, COUNT = click.IntRange(min=0), click.IntRange(min=1)
 experiment_options = options(
     click.option(
         "--env", "env_id", metavar="ID", help="A Gymnasium id, or MODULE:ID. Default: the graded one."
@@ -66,12 +67,11 @@ def check(path: Path) -> None:
     Given a folder, or nothing, show your progress in every assignment.
     """
     from rlcourse.commands import hand_in
-    from rlcourse.commands.progress import overview
     from rlcourse.course import Course
 
     if not path.is_dir():
         sys.exit(0 if hand_in.check(path) else 1)
-    for line in overview(Course.find(), path):
+    for line in hand_in.overview(Course.find(), path):
         click.echo(line)
 
 
@@ -95,9 +95,7 @@ def update(notebook: Path) -> None:
 
 @main.command()
 @click.argument("algorithm")
-@click.option(
-    "--seed", type=click.IntRange(min=0), help="Of the whole run. Default: your own, from results/seed.txt."
-)
+@click.option("--seed", type=SEED, help="Of the whole run. Default: your own, from results/seed.txt.")
 @click.option("--set", "changed", multiple=True, metavar="NAME=VALUE", help="Change a setting. Repeatable.")
 @experiment_options
 @click.option("--anyway", is_flag=True, help="Train even if checks fail. Such a run is not graded.")
@@ -117,10 +115,8 @@ def train(algorithm: str, **given: Any) -> None:
 @click.option(
     "--vary", "varied", multiple=True, metavar="NAME=A,B", help="A setting and its values. Repeatable."
 )
-@click.option(
-    "--runs", type=click.IntRange(min=1), default=5, show_default=True, help="Seeds for each setting."
-)
-@click.option("--first-seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option("--runs", type=COUNT, default=5, show_default=True, help="Seeds for each setting.")
+@click.option("--first-seed", type=SEED, default=0, show_default=True)
 @experiment_options
 @worker_options
 def sweep(algorithm: str, runs: int, first_seed: int, **given: Any) -> None:

@@ -1,4 +1,4 @@
-"""BestAttempt what is wrong with an installation. This module imports nothing that it examines."""
+"""Finding what is wrong with an installation. This module imports nothing that it examines."""
 
 import json
 import shutil
@@ -70,10 +70,8 @@ def kernels_python() -> Problems:
         yield f"Jupyter cannot start a kernel ({last_line(found)}). {reinstall('ipykernel')}"
         return
     python = json.loads(found.stdout.splitlines()[-1])
-    if (
-        not shutil.which(python)
-        or attempt("import sys; print(sys.prefix)", python).stdout.strip() != sys.prefix
-    ):
+    prefix = shutil.which(python) and attempt("import sys; print(sys.prefix)", python).stdout.strip()
+    if prefix != sys.prefix:
         yield (
             f"Notebooks would run in another Python ({python}). Run:"
             f' "{sys.executable}" -m ipykernel install --sys-prefix\nand remove the other with'
@@ -127,11 +125,8 @@ def on_colab() -> bool:
 def needed_by(package: Requirement) -> list[Requirement]:
     """What an installed package, with its extras, depends on directly."""
     lines = metadata.requires(package.name) if version_of(package.name) else None
-    return [
-        one
-        for one in map(Requirement, lines or [])
-        if one.marker is None or any(one.marker.evaluate({"extra": extra}) for extra in {"", *package.extras})
-    ]
+    requirements, extras = map(Requirement, lines or []), [{"extra": name} for name in {"", *package.extras}]
+    return [one for one in requirements if one.marker is None or any(map(one.marker.evaluate, extras))]
 
 
 def works(package: str, code: str) -> Problems:
@@ -150,12 +145,12 @@ def reinstall(package: str) -> str:
 
 
 def repair(advice: str) -> str:
-    """Colab depends on its own versions of many packages. pip may replace them, and a new runtime restores them."""
+    """On Colab, advise a new runtime instead, since pip could replace package versions that Colab depends on."""
     return NEW_RUNTIME if on_colab() else advice
 
 
 def attempt(code: str, python: str = sys.executable) -> subprocess.CompletedProcess[str]:
-    """In a process of its own, since a broken extension can crash Python, and away from the user's files."""
+    """Run code away from the user's files, and in a new process, since a broken extension can crash Python."""
     with tempfile.TemporaryDirectory() as empty:
         command = [python, "-X", "utf8", "-c", code]
         return subprocess.run(command, cwd=empty, capture_output=True, encoding="utf-8", errors="replace")

@@ -34,7 +34,7 @@ class Experiment:
     assignment: Assignment
     algorithm: Algorithm
     task: Task
-    result: TrainedResult | None  # If one is graded on this task.
+    result: TrainedResult | None  # The result that is graded on this task, if any.
 
     @classmethod
     def find(cls, name: str, env_id: str | None) -> "Experiment":
@@ -78,19 +78,17 @@ def load_work(assignment: Assignment, algorithm: Algorithm, path: Path, anyway: 
     failing = [name for name, verdict in needed.items() if not verdict.passed]
     if unfinished or (failing and not anyway):
         first = (unfinished if anyway else failing)[0]
-        advice = (
-            "Finish them" if unfinished else "Put them right (or add --anyway, for a run that is not graded)"
-        )
+        fix = "Put them right (or add --anyway, for a run that is not graded)"
         raise CourseError(
             f"{algorithm.name} needs these exercises of {path} to pass: {', '.join(failing)}.\n"
             f"{textwrap.indent(f'{first}: {needed[first].message}', '    ')}\n"
-            f"{advice}, save the notebook, and try again."
+            f"{'Finish them' if unfinished else fix}, save the notebook, and try again."
         )
     return load(training_plan([found[name] for name in names]), path.parent)
 
 
 def training_plan(found: Sequence[BestAttempt]) -> ExecutionPlan:
-    """How to bring the notebook to the state in which its own training cell would find it."""
+    """A plan that runs the notebook up to its own training cell."""
     plan = max((one.plan for one in found), key=lambda plan: STRATEGIES.index(plan.strategy))
     last_check = max(one.cell for one in found)
     training = (index for index, cell in enumerate(plan.cells) if "ready_to_train(" in cell.source)
@@ -112,7 +110,7 @@ def load_agent(notebook: str | Path | None = None) -> type[BaseAgent]:
 
 
 def find_nearby(assignment: Assignment) -> Path:
-    """In the folder where `rlcourse start` put it, or else here."""
+    """The assignment's notebook, in the folder where `rlcourse start` put it, or else in the current one."""
     for folder in (Path("..", assignment.name), Path()):
         with suppress(NoNotebook):
             return find_notebook(assignment, folder)

@@ -24,8 +24,9 @@ def sweep_notebook(
 ) -> None:
     grid, experiment = parse_settings(varied), Experiment.find(name, env_id)
     algorithm, task = experiment.algorithm, experiment.task
-    for setting, value in ((setting, value) for setting, values in grid.items() for value in values):
-        experiment.settings({setting: value})  # A bad one is refused before any run starts.
+    for setting, values in grid.items():
+        for value in values:
+            experiment.settings({setting: value})  # Refuses a bad value before any run starts.
     notebook = notebook or find_notebook(experiment.assignment, Path())
     answers = load_work(experiment.assignment, algorithm, notebook)
 
@@ -41,11 +42,9 @@ def sweep_notebook(
 
 
 def finished_runs(found: Sweep) -> list[tuple[str, np.ndarray]]:
-    """Each setting in words, with the returns of those of its runs that did not diverge."""
-    labels = (
-        ", ".join(f"{name}={value}" for name, value in zip(found.grid, values, strict=True)) or "default"
-        for values in product(*found.grid.values())
-    )
+    """A label for each setting, with the returns of its runs that did not diverge."""
+    settings = product(*([f"{name}={value}" for value in values] for name, values in found.grid.items()))
+    labels = (", ".join(setting) or "default" for setting in settings)
     places = zip(labels, np.ndindex(found.diverged.shape[:-1]), strict=True)
     return [(label, found.returns[place][~found.diverged[place]]) for label, place in places]
 

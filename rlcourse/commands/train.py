@@ -33,12 +33,12 @@ def train_notebook(
     notebook: Path | None,
     anyway: bool,
 ) -> None:
-    experiment, changes = Experiment.find(name, env_id), parse_settings(changed)
+    experiment = Experiment.find(name, env_id)
     assignment, algorithm, task = experiment.assignment, experiment.algorithm, experiment.task
-    for setting in (setting for setting, values in changes.items() if len(values) > 1):
-        raise CourseError(
-            f"`{setting}` has several values: put a tuple in brackets, or use `rlcourse sweep`."
-        )
+    changes = parse_settings(changed)
+    if several := [setting for setting, values in changes.items() if len(values) > 1]:
+        advice = "put a tuple in brackets, or use `rlcourse sweep`"
+        raise CourseError(f"`{several[0]}` has several values: {advice}.")
     settings = experiment.settings({setting: value for setting, (value,) in changes.items()})
     notebook = notebook or find_notebook(assignment, Path())
     answers = load_work(assignment, algorithm, notebook, anyway)
@@ -60,17 +60,11 @@ def train_notebook(
         write_atomically(folder / "run.npz", run.to_bytes())
         if experiment.result and not anyway:
             store.remember(Submission.from_notebook(notebook).notebook.embedded)
-            print(
-                keep_for_grading(
-                    run, experiment.result, store, assignment.public.points[experiment.result.name]
-                )
-            )
+            points = assignment.public.points[experiment.result.name]
+            print(keep_for_grading(run, experiment.result, store, points))
         else:
-            print(
-                against_chance(run, task),
-                "This is a side experiment: your graded result is as it was.",
-                sep="\n",
-            )
+            print(against_chance(run, task))
+            print("This is a side experiment: your graded result is as it was.")
     illustrate(run, folder)
     print(f"Saved in {folder}: {', '.join(sorted(path.name for path in folder.iterdir()))}")
 

@@ -9,20 +9,23 @@ from typing import Any
 from rlcourse.commands.hand_in import read
 from rlcourse.course import Assignment
 from rlcourse.errors import CourseError
-from rlcourse.notebooks.notebook import Cell, Notebook, embedded_in
+from rlcourse.notebooks.notebook import Cell, embedded_in
 from rlcourse.notebooks.release_record import ReleaseRecord, stamped
 from rlcourse.notebooks.updating import Carried, carry
 from rlcourse.storage import unused_path, write_atomically
 
 Node = dict[str, Any]
+COURSE_FOLDERS = ("source", "release", "submitted")
 ROLE = ("nbgrader", "deletable", "editable")  # The metadata that says what a cell is to the course.
 
 
 def update_notebook(path: Path) -> str:
     """Update the notebook in place, and say what was done."""
-    assignment, _, content = read(path)
-    refuse_the_courses_own(path, assignment)
-    cells, release = Notebook.parse(content, path.name).cells, assignment.release.cells
+    assignment, submission, content = read(path)
+    root = assignment.course.root
+    if root and any(path.resolve().is_relative_to(root / name) for name in COURSE_FOLDERS):
+        raise CourseError(f"{path} is one of the course's own files: update a copy of it somewhere else.")
+    cells, release = submission.notebook.cells, assignment.release.cells
     if ReleaseRecord.recorded_in(cells) == ReleaseRecord.of(release):
         return f"{path} is already the installed release of {assignment.name}."
 
@@ -35,10 +38,8 @@ def update_notebook(path: Path) -> str:
 
     fates = Counter(one.fate for one in carried)
     collisions = {one.cell.id for one in carried if one.fate == "collision"}
-    lines = [
-        f"Updated {path}. Cells corrected: {fates['corrected']}; added: {fates['added']};"
-        f" your own, kept: {fates['own']}."
-    ]
+    counts = f"Cells corrected: {fates['corrected']}; added: {fates['added']}; your own, kept: {fates['own']}"
+    lines = [f"Updated {path}. {counts}."]
     lines += [
         f"Cell {number} is as you left it, and the release's version is under it: compare the two."
         for number, node in enumerate(updated["cells"], 1)
@@ -49,14 +50,6 @@ def update_notebook(path: Path) -> str:
     return "\n".join(lines)
 
 
-def refuse_the_courses_own(path: Path, assignment: Assignment) -> None:
-    root = assignment.course.root
-    if root and any(
-        path.resolve().is_relative_to(root / name) for name in ("source", "release", "submitted")
-    ):
-        raise CourseError(f"{path} is one of the course's own files: update a copy of it somewhere else.")
-
-
 def rebuilt(mine: Node, cells: tuple[Cell, ...], assignment: Assignment, carried: list[Carried]) -> Node:
     release, notebook = assignment.release.cells, json.loads(assignment.release_path.read_bytes())
     released = {cell.id: node for cell, node in zip(release, notebook["cells"], strict=True)}
@@ -64,9 +57,8 @@ def rebuilt(mine: Node, cells: tuple[Cell, ...], assignment: Assignment, carried
     # The output of a cell that the release has dropped may be the only copy of a trained agent.
     dropped = sorted(set(range(len(cells))) - {one.mine for one in carried})
     note = Cell("code", "# The output of this cell holds an agent that you trained.")
-    carried = carried + [
-        Carried(note, "own", index) for index in dropped if embedded_in(mine["cells"][index])
-    ]
+    with_agents = [Carried(note, "own", index) for index in dropped if embedded_in(mine["cells"][index])]
+    carried = carried + with_agents
 
     taken = {node["id"] for node in released.values()}
     spare_ids = (name for number in count(1) if (name := f"own-{number}") not in taken)

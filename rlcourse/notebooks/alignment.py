@@ -10,8 +10,8 @@ from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.notebooks.release_record import STUB, ReleaseRecord, digests, unstamped
 
-MAX_LINES = 50_000  # In a whole notebook. Past it, cells are known by their ids alone.
-COMMON = 8  # A line that more cells than this share, such as a blank one, tells none of them apart.
+MAX_LINES = 50_000  # In a whole notebook. In a longer one, cells are matched by id only.
+COMMON = 8  # A line found in more cells than this, such as a blank one, is ignored when matching.
 
 
 @dataclass(frozen=True)
@@ -21,64 +21,53 @@ class Alignment:
 
     @cached_property
     def own_cells(self) -> list[Cell]:
-        """Those that the student wrote or changed."""
+        """The cells that the student wrote or changed."""
         released = {unstamped(cell).source.strip() for cell in self.release} | {""}
         return [cell for cell in self.cells if unstamped(cell).source.strip() not in released]
 
     @cached_property
     def recognised(self) -> dict[int, str]:
-        return recognise(
-            self.cells, ReleaseRecord.of(self.release).cells, {cell.id: cell for cell in self.release}
-        )
+        by_id = {cell.id: cell for cell in self.release}
+        return recognise(self.cells, ReleaseRecord.of(self.release).cells, by_id)
 
     def places_of(self, released: Cell) -> list[int]:
-        """The first and the last copy of a cell with a text of its own, by its id or its text, or else its likeness."""
-        places = [
-            i
-            for i, cell in enumerate(self.cells)
-            if cell.id == released.id or cell.source.startswith(released.source)
-        ]
-        return places[:1] + places[-1:] or [
-            place for place, name in self.recognised.items() if name == released.id
-        ]
+        """The indices of the first and last copy of a released cell: by id or text, or else by similarity."""
+        name, text = released.id, released.source
+        places = [i for i, cell in enumerate(self.cells) if cell.id == name or cell.source.startswith(text)]
+        return places[:1] + places[-1:] or [i for i, found in self.recognised.items() if found == name]
 
     def answer_from(self, start: int, stub: Cell) -> list[Cell]:
-        """The cells from this place on, up to the next that is one of the release's and not the stub."""
+        """The cells from index `start` up to the next released cell other than the stub."""
         others = [cell for cell in self.release if cell != stub]
         ids, sources = {cell.id for cell in others}, {cell.source for cell in others} - {stub.source}
-        return list(
-            takewhile(lambda cell: cell.id not in ids and cell.source not in sources, self.cells[start:])
-        )
+        below = self.cells[start:]
+        return list(takewhile(lambda cell: cell.id not in ids and cell.source not in sources, below))
 
     def written_answer(self, question: Cell, stub: Cell) -> list[Cell]:
         """What the student put in the stub, in new cells below it or the question, or in the question's own cell."""
         asked, found = self.places_of(question), {}
-        for cell in (
-            self.cells[place] for place in asked if self.cells[place].source.startswith(question.source)
-        ):
-            rest = cell.source.removeprefix(question.source)
-            found[rest] = replace(cell, source=rest)
+        for cell in (self.cells[place] for place in asked):
+            if cell.source.startswith(question.source):
+                rest = cell.source.removeprefix(question.source)
+                found[rest] = replace(cell, source=rest)
         stubs = [place for place, cell in enumerate(self.cells) if cell.id == stub.id]
         takes_code = stub.kind == "code" or stub == question
         for start in sorted([place + 1 for place in asked] + stubs[:1] + stubs[-1:]):
-            found |= {
-                cell.source: cell
-                for cell in self.answer_from(start, stub)
-                if takes_code or cell.kind != "code"
-            }
+            answer = self.answer_from(start, stub)
+            found |= {cell.source: cell for cell in answer if takes_code or cell.kind != "code"}
         return [cell for source, cell in found.items() if source.strip() not in ("", stub.source.strip())]
 
     def code_answer(self, stub: Cell) -> Cell | None:
         """The student's last version of a code cell, by its id or by what it defines."""
         names = set(defined_in(stub.source)[:1])
-        code = (cell for cell in reversed(self.own_cells) if cell.kind == "code")
-        return next(
-            (cell for cell in code if cell.id == stub.id or names.intersection(defined_in(cell.source))), None
-        )
+        for cell in reversed(self.own_cells):
+            if cell.kind == "code" and (cell.id == stub.id or names.intersection(defined_in(cell.source))):
+                return cell
+        return None
 
 
 def recognise(cells: Sequence[Cell], original: dict[str, list[str]], new: dict[str, Cell]) -> dict[int, str]:
-    """Which of the student's cells, by place, is which of the release that they began with, by id."""
+    """Map the index of each student's cell to the id of the cell that it was in the `original` release."""
     places: dict[str, int] = {}
     free = set(range(len(cells)))
 
@@ -91,7 +80,7 @@ def recognise(cells: Sequence[Cell], original: dict[str, list[str]], new: dict[s
         if cell.id in original:
             pair(cell.id, index)
     if not is_huge(cells):
-        for _, index, name in sorted(likenesses(cells, original)):
+        for _, index, name in sorted(similar_pairs(cells, original)):
             pair(name, index)
     # A written answer has nothing left of its stub, but it still follows its question.
     for above, name in zip(original, list(original)[1:], strict=False):
@@ -100,8 +89,8 @@ def recognise(cells: Sequence[Cell], original: dict[str, list[str]], new: dict[s
     return {index: name for name, index in places.items()}
 
 
-def likenesses(cells: Sequence[Cell], original: dict[str, list[str]]) -> list[tuple[float, int, str]]:
-    """The pairs in which most of the original's lines are left, each with the share of lines that differ."""
+def similar_pairs(cells: Sequence[Cell], original: dict[str, list[str]]) -> list[tuple[float, int, str]]:
+    """(Share of lines that differ, index, id) wherever a cell keeps most of an original cell's lines."""
     holders = defaultdict(list)
     for name, found in original.items():
         for digest in set(found):

@@ -21,7 +21,7 @@ from rlcourse.notebooks.restrictions import restricted
 from rlcourse.notebooks.shell import new_session
 from rlcourse.notebooks.time_limit import OutOfTime, TimeLimit
 
-DEMONSTRATION_SECONDS = 2.0  # However patient the plan is: it may be calling an answer that never ends.
+DEMONSTRATION_SECONDS = 2.0  # Caps any plan's limit, since a demonstration may call an endless answer.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +48,16 @@ class Statement:
 
 
 class Observer:
-    """Is told how a run goes."""
+    """Callbacks for the events of a run."""
 
     def starting(self, statement: Statement) -> None:
         """The statement is about to run."""
 
     def passed_over(self, key: str, cell: int, error: BaseException) -> None:
-        """A statement did not finish or, if the error is a SyntaxError, perhaps its whole cell."""
+        """A statement did not finish. With a SyntaxError, its whole cell may have been skipped."""
 
     def at_check(self, name: str) -> None:
-        """The notebook calls the check of this exercise. It goes on when this returns."""
+        """The notebook calls the check of this exercise. The run resumes when this returns."""
 
 
 class Execution(ExitStack):
@@ -84,8 +84,8 @@ class Execution(ExitStack):
 
     def statements(self) -> Iterator[Statement]:
         for number, cell in enumerate(self.plan.cells, 1):
-            unseen = self.plan.strategy == "quick" and cell.source in self.demonstrations
-            if cell.kind != "code" or unseen or number > self.plan.last_cell:
+            skipped = self.plan.strategy == "quick" and cell.source in self.demonstrations
+            if cell.kind != "code" or skipped or number > self.plan.last_cell:
                 continue
             if test := self.plan.test_cells.get(cell.source):
                 self.at_check(test)
@@ -94,7 +94,7 @@ class Execution(ExitStack):
             try:
                 file, nodes = self.shell.parse(cell.source)
             except Exception as error:
-                parse_cell(cell.source, number, self.problems)  # It says which definitions are lost.
+                parse_cell(cell.source, number, self.problems)  # Records which definitions are lost.
                 self.observer.passed_over(statement_key(number, 0), number, SyntaxError(error))
                 continue
             yield from (Statement(number, i, node, file, node is nodes[-1]) for i, node in enumerate(nodes))
@@ -116,7 +116,7 @@ class Execution(ExitStack):
                 self.shell.run_statement(statement.node, statement.file, statement.ends_cell)
         except (Exception, SystemExit, OutOfTime, unattended.Skipped) as error:
             failure = error
-        if limit.exceeded:  # Whatever the code made of being interrupted.
+        if limit.exceeded:  # Even if the code caught the interruption, or raised another error.
             failure = OutOfTime()
         if failure is not None:
             self.note(statement, describe(failure))
@@ -138,9 +138,8 @@ class Execution(ExitStack):
         for number, cell in enumerate(self.plan.cells, 1):
             if cell.kind != "code" and cell.source not in released:
                 names = defined_in(cell.source)
-                problem = (
-                    f"Cell {number} is a {cell.kind[:20]} cell, so it never runs: change its type to Code."
-                )
+                kind = cell.kind[:20]
+                problem = f"Cell {number} is a {kind} cell, so it never runs: change its type to Code."
                 methods = [f"{names[0]}.{method}" for method in names[1:]]
                 self.problems.update(dict.fromkeys([*names, *methods], problem))
 
@@ -152,5 +151,5 @@ def describe(failure: BaseException) -> str:
         return "trains or draws, which grading skips."
     try:
         return f"failed with {type(failure).__name__}: {str(failure)[:300]}"
-    except Exception:  # The notebook's own kind of error may not even be printable.
+    except Exception:  # An exception class defined in the notebook may have a broken `__str__`.
         return f"failed with {type(failure).__name__}"

@@ -19,7 +19,7 @@ def on_colab() -> bool:
 
 
 def colab_notebook() -> bytes | None:
-    """On Colab the notebook is no file, and the browser hands it over as it stands."""
+    """The open notebook, fetched from the browser, since Colab keeps no notebook file."""
     if on_colab():
         with suppress(Exception):  # Colab does not document this request, and the tab may be closed.
             request = import_module("google.colab._message").blocking_request

@@ -1,4 +1,4 @@
-"""Making the author's corrections to a cell that a student has changed too."""
+"""A three-way merge of the author's corrections with a student's changes to the same cell."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -14,12 +14,12 @@ MAX_CHARACTERS = 50_000
 
 class Change(NamedTuple):
     start: int
-    stop: int  # These lines of the original cell give way to `lines`.
+    stop: int  # These lines of the original cell are replaced by `lines`.
     lines: tuple[str, ...]
 
 
 def merged(original: list[str], mine: Cell, new: Cell) -> str | None:
-    """The text with the changes of both, or None where they collide. `original` is the digests of its lines."""
+    """The text with both sets of changes, or None if they conflict. `original` holds the old lines' digests."""
     if digests(mine) in (original, digests(new)):
         return new.source
     if digests(new) == original:
@@ -27,7 +27,7 @@ def merged(original: list[str], mine: Cell, new: Cell) -> str | None:
     if max(len(original), len(lines_of(mine))) > MAX_LINES or len(mine.source) > MAX_CHARACTERS:
         return None
 
-    # An original line that neither has changed is in both, so its text can be had from its digest.
+    # A line that neither side changed is still in the student's cell, so its text can be looked up by digest.
     text = dict(zip(digests(mine), lines_of(mine), strict=True))
     lines: list[str] = []
     last = Change(-1, 0, ())
@@ -48,7 +48,7 @@ def changes(original: list[str], cell: Cell) -> Iterator[Change]:
 
 
 def fits_together(source: str, mine: str, new: str) -> bool:
-    """A correction that renames an argument must not be made under an answer that uses the old name."""
+    """A correction that renames an argument must not be merged with an answer that uses the old name."""
     try:
         return globals_read(source) <= globals_read(mine) | globals_read(new)
     except UNREADABLE:

@@ -3,11 +3,13 @@
 import ast
 import re
 import symtable
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
-ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
+BINDINGS = (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)  # What parsing can raise.
 DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 OWNER = re.compile(r"^@method_of\((\w+)\)", re.MULTILINE)
@@ -42,9 +44,9 @@ def changed_by(statement: ast.stmt) -> set[str]:
     names = set()
     for node in top_level_nodes(statement):
         match node:
-            case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Expr(
-                ast.Call(ast.Attribute(ast.Name(name)))
-            ):
+            case ast.Subscript(ast.Name(name), _, ast.Store()):
+                names.add(name)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
                 names.add(name)
     return names
 
@@ -56,6 +58,15 @@ def globals_read(source: str) -> set[str]:
         tables += table.get_children()
     symbols = (symbol for table in tables for symbol in table.get_symbols())
     return {symbol.get_name() for symbol in symbols if symbol.is_global() and symbol.is_referenced()}
+
+
+def read_by(nodes: Iterable[ast.AST]) -> set[str]:
+    """The globals that these nodes read. A node that cannot be compiled by itself is ignored."""
+    names: set[str] = set()
+    for node in nodes:
+        with suppress(*UNREADABLE):
+            names |= globals_read(ast.unparse(node))
+    return names
 
 
 def top_level_nodes(root: ast.AST) -> list[ast.AST]:
@@ -71,7 +82,7 @@ def top_level_nodes(root: ast.AST) -> list[ast.AST]:
 
 @lru_cache(maxsize=512)
 def parsed(source: str) -> list[ast.stmt]:
-    """The statements, to be shared and not changed. Code that cannot be parsed has none."""
+    """The code's statements, or none if it cannot be parsed. The list is cached: do not modify it."""
     try:
         return ast.parse(source).body
     except UNREADABLE:

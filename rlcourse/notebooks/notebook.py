@@ -4,7 +4,6 @@ nbformat is not used: it takes a second to import, and refuses files whose code 
 """
 
 import base64
-import binascii
 import json
 import re
 from collections.abc import Iterator
@@ -15,11 +14,11 @@ from typing import Any
 from rlcourse.errors import CourseError
 
 MAX_BYTES = 50 * 2**20
-# In the JSON, where each line of output is one. Parsing takes up to 100 bytes for each.
+# JSON values, of which each line of output is one. Parsing takes up to 100 bytes for each.
 MAX_VALUES = 3_000_000
 MAX_CELLS = 5_000
 MAX_CODE = 1_000_000  # Characters.
-NEWEST_PYTHON = (3, 13)  # That the course runs on. Colab has it.
+NEWEST_PYTHON = (3, 13)  # The newest that the course supports, and the one on Colab.
 DEMONSTRATION = "demonstration"  # The tag of a given cell that grading may skip.
 LINK = '<a download="{name}.npz" href="data:application/x-rlcourse-result;base64,{data}">{name}.npz</a>'
 EMBEDDED = re.compile(r'download="(\w+)\.npz" href="data:application/x-rlcourse-result;base64,([\w+/=]+)"')
@@ -30,13 +29,13 @@ PICTURE_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
 class Cell:
     kind: str
     source: str
-    id: str = ""  # nbgrader's id, or else Jupyter's. It finds written answers; code is found by name.
+    id: str = ""  # nbgrader's id, or else Jupyter's. Used to find written answers; code is found by name.
     demonstration: bool = False
 
 
 @dataclass(frozen=True)
 class Picture:
-    cell: int  # The place of the cell that shows it.
+    cell: int  # The index of the cell that shows it.
     type: str
     content: str  # As the notebook has it: SVG as text, and the others in base64.
 
@@ -56,29 +55,21 @@ class Notebook:
 
     @classmethod
     def parse(cls, content: bytes, name: str) -> "Notebook":
+        clear_outputs = "clear the outputs of cells that print a lot"
         if len(content) > MAX_BYTES:
-            raise CourseError(
-                f"{name} is over {MAX_BYTES >> 20} MB: clear the outputs of cells that print a lot."
-            )
+            raise CourseError(f"{name} is over {MAX_BYTES >> 20} MB: {clear_outputs}.")
         if sum(map(content.count, (b",", b"[", b"{"))) > MAX_VALUES:
-            raise CourseError(
-                f"{name} holds millions of printed values: clear the outputs of cells that print a lot."
-            )
+            raise CourseError(f"{name} holds millions of printed values: {clear_outputs}.")
         try:
             root = json.loads(content)
             nodes = root["cells"]
             if len(nodes) > MAX_CELLS:
-                raise CourseError(
-                    f"{name} has more than {MAX_CELLS} cells: delete those that you do not need."
-                )
-            cells = tuple(
-                Cell(text(node["cell_type"]), text(node["source"]), cell_id(node), is_demonstration(node))
-                for node in nodes
-            )
+                advice = "delete those that you do not need"
+                raise CourseError(f"{name} has more than {MAX_CELLS} cells: {advice}.")
+            cells = tuple(map(read_cell, nodes))
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise CourseError(
-                f"{name} {what_is_wrong(content)}: save the notebook again as .ipynb."
-            ) from None
+            problem = what_is_wrong(content)
+            raise CourseError(f"{name} {problem}: save the notebook again as .ipynb.") from None
         embedded = tuple(dict.fromkeys(found for node in reversed(nodes) for found in embedded_in(node)))
         pictures = tuple(picture for index, node in enumerate(nodes) for picture in pictures_in(node, index))
         notebook = cls(name, cells, embedded, python_of(root), pictures)
@@ -89,7 +80,7 @@ class Notebook:
 
 def text(source: Any) -> str:
     joined = "".join(source).replace("\r\n", "\n")
-    return joined.encode(errors="replace").decode()  # JSON allows lone surrogates, which nothing else does.
+    return joined.encode(errors="replace").decode()  # JSON allows lone surrogates, but UTF-8 does not.
 
 
 def lookup(node: Any, *keys: str) -> Any:
@@ -102,9 +93,10 @@ def cell_id(node: dict[str, Any]) -> str:
     return text(str(lookup(node, "metadata", "nbgrader", "grade_id") or node.get("id") or ""))
 
 
-def is_demonstration(node: dict[str, Any]) -> bool:
+def read_cell(node: dict[str, Any]) -> Cell:
     tags = lookup(node, "metadata", "tags")
-    return isinstance(tags, list) and DEMONSTRATION in tags
+    demonstration = isinstance(tags, list) and DEMONSTRATION in tags
+    return Cell(text(node["cell_type"]), text(node["source"]), cell_id(node), demonstration)
 
 
 def python_of(root: dict[str, Any]) -> tuple[int, int] | None:
@@ -145,5 +137,5 @@ def embed(name: str, content: bytes) -> str:
 
 def find_embedded(html: str) -> Iterator[tuple[str, bytes]]:
     for name, data in EMBEDDED.findall(html):
-        with suppress(binascii.Error, ValueError):
+        with suppress(ValueError):
             yield name, base64.b64decode(data)

@@ -18,7 +18,7 @@ from rlcourse.notebooks.names import parsed
 
 PACKAGES = ("autograd", "gymnasium", "IPython", "joblib", "matplotlib", "numpy", "PIL", "rlcourse", "tqdm")
 PARTS_OF_MATPLOTLIB = ("mpl_toolkits", "pylab")
-# The course and the standard library, either of which may lie below a notebook that is in a home folder.
+# The course and the standard library are not the student's modules, even if installed below the notebook's folder.
 INSTALLED = (f"{Path(__file__).parents[1]}{os.sep}", f"{Path(os.__file__).parent}{os.sep}")
 
 
@@ -31,7 +31,7 @@ class PackageNotAllowed(ModuleNotFoundError):
 
 
 def package_of(module: str) -> str:
-    """autograd's part of SciPy is there only where SciPy is."""
+    """The package that a module needs. `autograd.scipy` counts as SciPy, since it works only with it."""
     return "scipy" if f"{module}.".startswith("autograd.scipy.") else module.partition(".")[0]
 
 
@@ -81,10 +81,10 @@ def is_allowed(package: str, folder: Path) -> bool:
 
 @contextmanager
 def only_allowed_imports(folder: Path) -> Iterator[None]:
-    """It holds for the notebook's code and the student's own modules, and not for what libraries import."""
+    """Refuse other packages to the notebook and the student's own modules. Libraries import what they like."""
     real_import, real_import_module = builtins.__import__, importlib.import_module
 
-    def stand_in(name: str, caller: FrameType) -> Missing | None:
+    def placeholder(name: str, caller: FrameType) -> Missing | None:
         package, scope = package_of(name), caller.f_globals
         by_student = scope.get("__name__") == "__main__" or is_own(scope.get("__file__"), folder)
         if not by_student or not package or is_allowed(package, folder):
@@ -96,11 +96,11 @@ def only_allowed_imports(folder: Path) -> Iterator[None]:
     def import_(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
-        missing = None if level else stand_in(name, sys._getframe(1))
+        missing = None if level else placeholder(name, sys._getframe(1))
         return real_import(name, globals, locals, fromlist, level) if missing is None else missing
 
     def import_module(name: str, package: str | None = None) -> Any:
-        missing = stand_in(name, sys._getframe(1))
+        missing = placeholder(name, sys._getframe(1))
         return real_import_module(name, package) if missing is None else missing
 
     with patch("builtins.__import__", import_), patch("importlib.import_module", import_module):

@@ -29,7 +29,7 @@ def parse_cell(source: str, number: int, problems: dict[str, str]) -> list[ast.s
 
 
 def remember_source(file: str, source: str) -> None:
-    """So that errors in code that is compiled under this name can quote their line."""
+    """Register the source under a file name, so that errors can quote their line."""
     linecache.cache[file] = len(source), None, [f"{line}\n" for line in source.split("\n")], file
 
 
@@ -38,9 +38,8 @@ def with_portable_quotes(source: str) -> str:
 
     def tripled(found: re.Match[str]) -> str:
         prefix, quote, body = found.groups()
-        return (
-            f"{prefix}{quote * 3}{body}{quote * 3}" if quote in body.replace("\\" + quote, "") else found[0]
-        )
+        reuses_quote = quote in body.replace("\\" + quote, "")
+        return f"{prefix}{quote * 3}{body}{quote * 3}" if reuses_quote else found[0]
 
     return F_STRING.sub(tripled, source)
 
@@ -61,7 +60,7 @@ def salvage(lines: list[str], number: int, problems: dict[str, str]) -> list[ast
     statements = []
     for block in blocks(lines, range(len(lines)), indent=""):
         if error := error_in(lines, block):
-            source = "\n".join(lines[block.start : block.stop])
+            source = join(lines, block)
             if source.startswith("class "):
                 drop_broken_methods(lines, block, number, problems)
             if error_in(lines, block):
@@ -113,6 +112,5 @@ def error_in(lines: list[str], block: range, header: str = "") -> BaseException 
 def describe(error: BaseException, block: range, lines: list[str], number: int, shift: int = 0) -> str:
     index = min(block.start + (getattr(error, "lineno", None) or 1) - 1 - shift, block.stop - 1)
     reason = getattr(error, "msg", "it is nested too deeply")
-    return (
-        f"Line {index + 1} of cell {number} has a syntax error ({reason}):\n    {lines[index].strip()[:200]}"
-    )
+    line = lines[index].strip()[:200]
+    return f"Line {index + 1} of cell {number} has a syntax error ({reason}):\n    {line}"

@@ -18,11 +18,11 @@ class ExecutionPlan:
     cells: tuple[Cell, ...]
     release: tuple[Cell, ...]
     strategy: Strategy = "quick"
-    seconds: float = inf  # For each statement...
-    limits: Mapping[str, float] = field(default_factory=dict)  # ...but for these, by key.
+    seconds: float = inf  # The time limit of each statement.
+    limits: Mapping[str, float] = field(default_factory=dict)  # Overrides `seconds`, by statement key.
     skipped: Mapping[str, str] = field(default_factory=dict)  # Statements that ended a process, and how.
     last_cell: float = inf
-    test_cells: Mapping[str, str] = field(default_factory=dict)  # The code of plain tests, and their names.
+    test_cells: Mapping[str, str] = field(default_factory=dict)  # The name of each plain test, by its code.
 
     def limit_of(self, statement: str) -> float:
         return self.limits.get(statement, self.seconds)

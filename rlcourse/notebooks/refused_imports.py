@@ -7,16 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from rlcourse.notebooks.names import (
-    ASSIGNMENTS,
-    DEFINITIONS,
-    IMPORTS,
-    UNREADABLE,
-    bound_by,
-    globals_read,
-    parsed,
-    top_level_nodes,
-)
+from rlcourse.notebooks.names import BINDINGS, IMPORTS, bound_by, parsed, read_by, top_level_nodes
 from rlcourse.notebooks.packages import Missing, is_allowed, is_own, package_of
 from rlcourse.notebooks.parsing import without_magics
 
@@ -25,7 +16,7 @@ MAX_NESTING = 3
 
 @contextmanager
 def without_refused_packages(namespace: dict[str, Any], folder: Path) -> Iterator[None]:
-    """For the length of a check, the notebook and the student's modules hold what they will hold when grading."""
+    """During a check, replace globals that come from refused packages with `Missing`, as the grader would."""
     scopes = [(namespace, namespace.get("_ih", []))]
     for module in list(sys.modules.values()):
         scope = getattr(module, "__dict__", {})
@@ -33,9 +24,8 @@ def without_refused_packages(namespace: dict[str, Any], folder: Path) -> Iterato
             scopes.append((scope, [text_of(Path(scope["__file__"]))]))
     with ExitStack() as stack:
         for scope, sources in scopes:
-            missing = {
-                name: one for name, one in missing_when_grading(sources, folder).items() if name in scope
-            }
+            refused = missing_when_grading(sources, folder)
+            missing = {name: one for name, one in refused.items() if name in scope}
             stack.callback(scope.update, {name: scope[name] for name in missing})
             scope.update(missing)
         yield
@@ -48,7 +38,7 @@ def missing_when_grading(sources: Iterable[str], folder: Path) -> dict[str, Miss
     for node in (node for source in sources for node in nodes_run(source, folder)):
         if isinstance(node, IMPORTS):
             found = dict(refused_imports(node, folder))
-        elif isinstance(node, (*ASSIGNMENTS, *DEFINITIONS)) and missing:
+        elif isinstance(node, BINDINGS) and missing:
             cause = first_read(evaluated_parts(node), missing | callers)
             found = {} if cause is None else dict.fromkeys(bound_by(node), cause)
         else:
@@ -73,11 +63,9 @@ def nodes_run(source: str, folder: Path, depth: int = 0) -> Iterator[ast.AST]:
 def code_in(call: ast.Call, folder: Path) -> str:
     name = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
     match [name, *(getattr(argument, "value", None) for argument in call.args)]:
-        case (
-            ["run_cell_magic", "time" | "capture" | "prun", _, str(code)]
-            | ["run_line_magic", "time", str(code)]
-            | ["exec", str(code)]
-        ):
+        case ["run_cell_magic", "time" | "capture" | "prun", _, str(code)]:
+            return code
+        case ["run_line_magic", "time", str(code)] | ["exec", str(code)]:
             return code
         case ["run_line_magic", "run", str(line)]:
             names = (word.removesuffix(".py") for word in line.split() if not word.startswith("-"))
@@ -104,7 +92,7 @@ def refused_imports(node: ast.Import | ast.ImportFrom, folder: Path) -> Iterator
 
 
 def evaluated_parts(node: ast.stmt) -> list[ast.AST]:
-    """What a definition or assignment needs at once."""
+    """The expressions that are evaluated as soon as a definition or assignment runs."""
     match node:
         case ast.ClassDef():
             return [*node.decorator_list, *node.bases]
@@ -116,7 +104,5 @@ def evaluated_parts(node: ast.stmt) -> list[ast.AST]:
 
 
 def first_read(nodes: Iterable[ast.AST], causes: Mapping[str, Missing]) -> Missing | None:
-    with suppress(*UNREADABLE):
-        for name in sorted(globals_read("\n".join(map(ast.unparse, nodes))) & causes.keys()):
-            return causes[name]
-    return None
+    names = read_by(nodes) & causes.keys()
+    return causes[min(names)] if names else None

@@ -50,7 +50,7 @@ class ReleaseRecord:
 
 
 def stamped(cells: Sequence[Cell], release: Sequence[Cell]) -> list[Cell]:
-    """The cells, saying that they began as this release. The record stays out of answers, which are typed over."""
+    """The cells with this release's stamp and record. The record avoids answer cells, which get overwritten."""
     origin = ReleaseRecord.of(release)
     texts = [cell.id for cell in release if cell.kind == "markdown" and not STUB.search(cell.source)]
 
@@ -77,12 +77,12 @@ def digests(cell: Cell) -> list[str]:
     return [base64.b64encode(bytes.fromhex(one[:6])).decode() for one in hashes]
 
 
-def is_from_another(release: Sequence[Cell], cells: Sequence[Cell]) -> bool:
-    """Whether the cells say that they began as another release. Those that say nothing are not accused."""
+def is_current(release: Sequence[Cell], cells: Sequence[Cell]) -> bool:
+    """Whether the cells began as this release. A notebook with no release stamp is taken to be current."""
     stamps = {found[2] for cell in cells if (found := LESSON_CALL.search(cell.source)) and found[2]}
     if recorded := ReleaseRecord.recorded_in(cells):
         stamps = {recorded.stamp}
-    return bool(stamps - {ReleaseRecord.of(release).stamp})
+    return stamps <= {ReleaseRecord.of(release).stamp}
 
 
 def advice(notebook: str) -> str:

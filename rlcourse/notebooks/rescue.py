@@ -1,4 +1,4 @@
-"""BestAttempt the answers in a notebook that does not run as it stands.
+"""Finding the answers in a notebook that does not run as it stands.
 
 Its cells may be out of order or have syntax errors, given code may be damaged, or a stub pasted in again.
 """
@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from rlcourse.notebooks.execution import Execution, Observer, Statement
-from rlcourse.notebooks.names import ASSIGNMENTS, DEFINITIONS, IMPORTS, bound_by, top_level_nodes
+from rlcourse.notebooks.names import BINDINGS, DEFINITIONS, bound_by, top_level_nodes
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.notebooks.parsing import parse_cell, remember_source
 from rlcourse.notebooks.plan import ExecutionPlan
@@ -33,7 +33,7 @@ class Rescue(Execution):
         yield from statements
 
         # Cells are often saved in another order than they were run in, and rerunning a class's cell drops
-        # the methods that were added to it. So the last word on each name gets further chances.
+        # the methods that were added to it. So the last statement that sets each name may be retried.
         last = {name: statement for statement in statements for name in bound_by(statement.node)}
         again = {one for name, one in last.items() if one in self.too_early or self.has_lost(name)}
         pending = [statement for statement in statements if statement in again]
@@ -49,8 +49,7 @@ class Rescue(Execution):
                 file = f"<cell {sign * number}>"
                 remember_source(file, cell.source)
                 for index, node in enumerate(parse_cell(cell.source, number, self.problems)):
-                    names_something = isinstance(node, (*DEFINITIONS, *IMPORTS, *ASSIGNMENTS))
-                    if names_something or cell.source not in self.demonstrations:
+                    if isinstance(node, BINDINGS) or cell.source not in self.demonstrations:
                         yield Statement(sign * number, index, node, file)
 
     def has_lost(self, name: str) -> bool:
@@ -63,7 +62,7 @@ class Rescue(Execution):
         failure = super().execute(statement)
         if isinstance(failure, NameError):
             self.too_early.add(statement)
-        if failure is not None:  # An experiment in a block must not take the definitions below it along.
+        if failure is not None:  # Still run the definitions in a block whose experiment failed above them.
             for node in top_level_nodes(statement.node)[1:]:
                 if isinstance(node, DEFINITIONS) and self.value_of(node.name) is before.get(node.name):
                     super().execute(replace(statement, index=-node.lineno, node=node))

@@ -1,6 +1,6 @@
 """What the grader does not let a notebook do, refused in the same words by the check in the notebook.
 
-This is for honest code, and is easy to get round: the grader's sandbox is what confines. It also keeps
+These rules are easy to get round, and only the grader's sandbox confines hostile code. They also keep
 `rlcourse check`, which cuts experiments short, from writing half a result over one of the student's files.
 """
 
@@ -20,24 +20,19 @@ from unittest.mock import patch
 from rlcourse.notebooks.packages import only_allowed_imports
 
 # Python's audit events.
-STARTS_A_PROCESS = {
-    "subprocess.Popen",
-    "os.system",
-    "os.fork",
-    "os.forkpty",
-    "os.exec",
-    "os.spawn",
-    "os.posix_spawn",
-}
-USES_THE_NETWORK = {"socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"}
-CHANGES_A_FILE = {"open", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "shutil.rmtree"}
-WATCHED = STARTS_A_PROCESS | USES_THE_NETWORK | CHANGES_A_FILE
+SPAWNING = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.exec", "os.spawn", "os.posix_spawn"}
+NETWORKING = {"socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"}
+WRITING = {"open", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "shutil.rmtree"}
+WATCHED = SPAWNING | NETWORKING | WRITING
 
 
 @dataclass(frozen=True)
 class Restriction:
     writable: tuple[Path, ...]
-    other_threads: set[threading.Thread]  # The kernel's own, which go on with their work.
+    other_threads: set[threading.Thread]  # The kernel's own threads, which are not restricted.
+
+    def allows_writing(self, path: Path) -> bool:
+        return any(map(path.resolve().is_relative_to, self.writable))
 
 
 in_force: list[Restriction] = []
@@ -45,7 +40,7 @@ in_force: list[Restriction] = []
 
 @contextmanager
 def restricted(folder: Path) -> Iterator[None]:
-    """`folder` is the notebook's."""
+    """Apply the grader's rules inside a `with` block, for a notebook in `folder`."""
     from joblib import parallel_config
 
     listen()
@@ -70,19 +65,16 @@ def listen() -> None:
 def on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if not in_force or event not in WATCHED or threading.current_thread() in in_force[-1].other_threads:
         return
-    if event in STARTS_A_PROCESS:
+    if event in SPAWNING:
         refuse_a_process()
-    if event in USES_THE_NETWORK:
+    if event in NETWORKING:
         raise PermissionError("there is no network when grading")
     if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
         return
     for path in arguments[: 2 if event == "os.rename" else 1]:
-        if not isinstance(path, int):
-            real = Path(os.fsdecode(path)).resolve()
-            if not any(real.is_relative_to(place) for place in in_force[-1].writable):
-                raise PermissionError(
-                    f"only files in the notebook's folder can be written when grading, not {path}"
-                )
+        if not isinstance(path, int) and not in_force[-1].allows_writing(Path(os.fsdecode(path))):
+            rule = "only files in the notebook's folder can be written when grading"
+            raise PermissionError(f"{rule}, not {path}")
 
 
 def refuse_a_process(*arguments: object) -> NoReturn:

@@ -12,14 +12,13 @@ from typing import Any
 from unittest.mock import patch
 
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from rlcourse.notebooks.names import parsed
 
 
 class Shell(InteractiveShell):
-    """It takes a cell statement by statement, so that each can fail or be stopped by itself."""
+    """Runs a cell statement by statement, so that each can fail or be stopped by itself."""
 
     swallowed: BaseException | None = None
 
@@ -61,7 +60,7 @@ class Shell(InteractiveShell):
 
 @cache
 def the_shell() -> Shell:
-    """One serves every notebook in a process, since it takes longer to start than a notebook does to run."""
+    """One shell serves every notebook in a process, since starting it takes longer than running a notebook."""
     main = sys.modules["__main__"]
     with tempfile.TemporaryDirectory() as profile:
         shell = Shell(ipython_dir=profile, config=Config({"HistoryManager": {"enabled": False}}))
@@ -72,15 +71,8 @@ def the_shell() -> Shell:
 
 
 @contextmanager
-def nothing_displayed() -> Iterator[None]:
-    """In a real kernel, what another notebook displays must not appear in this one."""
-    with capture_output(stdout=False, stderr=False, display=InteractiveShell.initialized()):
-        yield
-
-
-@contextmanager
 def new_session() -> Iterator[Shell]:
-    """The shell with an empty namespace, as after a restart. Inside a real kernel, that kernel stays in charge."""
+    """The shell with an empty namespace, as after a restart. A real kernel remains the global shell."""
     shell, main = the_shell(), sys.modules["__main__"]
     shell.init_create_namespaces()
     shell.history_manager.reset(new_session=False)  # type: ignore[union-attr]

@@ -11,7 +11,7 @@ TICK = 0.01
 
 
 class OutOfTime(BaseException):
-    """It is no Exception, which drivers and answers may catch."""
+    """A BaseException, so that `except Exception` in a driver or an answer does not catch it."""
 
 
 class TimeLimit:
@@ -47,7 +47,7 @@ class TimeLimit:
         computed, self.clock = time.process_time() - self.clock, time.process_time()
         if frame is None or frame.f_globals is globals() or is_importing(frame):
             return
-        # Ticks that fall due while the process does not run arrive as one, so only a sleeper gets them all.
+        # A sleeping process gets every tick. One that is suspended or waits for a core gets them merged into one.
         self.left -= TICK if self.count_sleep and computed < TICK / 10 else min(computed, 5 * TICK)
         if self.exceeded:
             raise OutOfTime

@@ -8,14 +8,7 @@ from rlcourse.notebooks.alignment import is_huge, recognise
 from rlcourse.notebooks.line_merge import merged
 from rlcourse.notebooks.names import defined_in
 from rlcourse.notebooks.notebook import Cell
-from rlcourse.notebooks.release_record import (
-    STUB,
-    ReleaseRecord,
-    digests,
-    is_from_another,
-    stamped,
-    unstamped,
-)
+from rlcourse.notebooks.release_record import STUB, ReleaseRecord, digests, is_current, stamped, unstamped
 
 
 @dataclass(frozen=True)
@@ -24,7 +17,7 @@ class Carried:
 
     cell: Cell
     fate: Literal["unchanged", "corrected", "added", "own", "collision", "note"]
-    mine: int | None = None  # Its place in the student's notebook.
+    mine: int | None = None  # Its index in the student's notebook.
 
     @property
     def released(self) -> bool:
@@ -32,7 +25,7 @@ class Carried:
 
 
 def carry(mine: Sequence[Cell], release: Sequence[Cell]) -> list[Carried]:
-    """The release with the student's work in it. Only cells that they left as they were are ever dropped."""
+    """The release with the student's work in it. A cell that the student changed is never dropped."""
     origin = ReleaseRecord.recorded_in(mine)
     original = (origin or ReleaseRecord.of(release)).cells
     cells, new = [unstamped(cell) for cell in mine], {cell.id: unstamped(cell) for cell in release}
@@ -48,7 +41,7 @@ def carry(mine: Sequence[Cell], release: Sequence[Cell]) -> list[Carried]:
         elif name is None or digests(cell) != original[name]:
             group.append(Carried(replace(cell, id=""), "own", index))
 
-    # Later definitions win, so an order of the student's own making is kept.
+    # If the student has reordered the cells, keep that order: it decides which definition wins.
     order = [name for name in groups if name is not None]
     if order == [name for name in original if name in groups]:
         order = [name for name in new if name in groups]
@@ -67,14 +60,14 @@ def carry(mine: Sequence[Cell], release: Sequence[Cell]) -> list[Carried]:
 
 def as_of(release: Sequence[Cell], cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
     """The cells as `rlcourse update` would leave them, if they are from another release."""
-    if not is_from_another(release, cells) or is_huge(cells):
+    if is_current(release, cells) or is_huge(cells):
         return cells
     carried = [one.cell for one in carry(cells, release) if one.fate != "note"]
     return tuple(stamped(carried, release))
 
 
 def is_answered(stub: Cell, defined: set[str]) -> bool:
-    """A stub that was deleted because its answer is in another cell must not come back over that answer."""
+    """A stub that was deleted because its answer is in another cell must not be restored over that answer."""
     names = defined_in(stub.source) if STUB.search(stub.source) else []
     return bool(names) and all(name in defined or name.rpartition(".")[2] in defined for name in names)
 
@@ -82,7 +75,7 @@ def is_answered(stub: Cell, defined: set[str]) -> bool:
 def corrected(original: list[str] | None, mine: Cell, new: Cell, index: int) -> list[Carried]:
     if original is not None:
         source = merged(original, mine, new)
-    else:  # With no record, nothing says who made a difference, except that answers are the student's.
+    else:  # With no record, we cannot tell who made a change, except in answer cells, which are the student's.
         source = mine.source if STUB.search(new.source) or digests(mine) == digests(new) else None
     if source is not None:
         cell = replace(new, source=source)

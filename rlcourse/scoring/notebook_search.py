@@ -1,4 +1,4 @@
-"""BestAttempt the notebook in which a student has worked on an assignment."""
+"""Finding the notebook in which a student has worked on an assignment."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -16,7 +16,7 @@ MAX_DEPTH = 4  # Folders. It keeps the search quick when it starts in a home fol
 
 
 class NoNotebook(CourseError):
-    """The assignment has not been laid out here."""
+    """The folder holds no notebook of the assignment."""
 
 
 def current_notebook(assignment: Assignment, namespace: Mapping[str, Any], folder: Path) -> Notebook | None:
@@ -43,13 +43,12 @@ def find_notebook(assignment: Assignment, folder: Path, depth: int = MAX_DEPTH) 
                 continue
             if identify(notebook, assignment.course) == assignment:
                 (untouched if notebook.code == assignment.release.code else worked).append(path)
-        # Beside its copies, the notebook that still has its own name is the one that is being worked in.
+        # Among several copies, prefer the one that still has the release's file name.
         worked = [path for path in worked if path.name == assignment.release_path.name] or worked
         if len(worked) > 1:
             names = ", ".join(map(str, worked[:5]))
-            raise CourseError(
-                f"Several notebooks hold {assignment.name} ({names}): pass one with --notebook, or go to its folder."
-            )
+            advice = "pass one with --notebook, or go to its folder"
+            raise CourseError(f"Several notebooks hold {assignment.name} ({names}): {advice}.")
         if worked:
             return worked[0]
         if unreadable:

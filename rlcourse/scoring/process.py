@@ -1,34 +1,37 @@
 """Starting a worker, and talking to it within limits of time, memory and disk."""
 
 import os
+import shutil
 import site
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 from typing import IO, Any
 
 import psutil
 
 from rlcourse.errors import GraderFault
 from rlcourse.paths import PACKAGE
-from rlcourse.scoring import scratch
 from rlcourse.scoring.protocol import CannotStart, PassedOver, Request, Started, receive, send
 
-# Beyond what the worker starts with. All of the grader then fits Gradescope's 768 MB.
+# On top of what the worker starts with. The whole grader then fits in Gradescope's 768 MB.
 MEMORY_LIMIT = 400 * 2**20
+DISK_LIMIT = 64 * 2**20  # For the worker's scratch folder.
+FILE_LIMIT = 2_000
+MIN_FREE_BYTES = 2**20  # With less, the disk counts as full.
 POLL_SECONDS = 0.05
-STALLED_SECONDS = 120  # In which a worker gets no time at all, while the judge does.
-DYING_SECONDS = 10.0  # For a worker that has closed its pipe.
+STALLED_SECONDS = 120  # How long a worker may get no CPU time at all, while the judge does.
+DYING_SECONDS = 10.0  # How long to wait for the exit code of a worker that has closed its pipe.
 MAX_REPORTS = 100_000
-OUTSIDE_SIGNALS = {1: "SIGHUP", 2: "SIGINT", 9: "SIGKILL", 15: "SIGTERM"}  # No bug sends these.
+OUTSIDE_SIGNALS = {1: "SIGHUP", 2: "SIGINT", 9: "SIGKILL", 15: "SIGTERM"}  # Never caused by a bug.
 
 
 class Stopped(Exception):
-    """The student's code cost the worker its life. The message finishes the sentence "Your code ..."."""
+    """The worker ended because of the student's code. The message finishes the sentence "Your code ..."."""
 
 
 class Overran(Stopped):
@@ -37,20 +40,20 @@ class Overran(Stopped):
 
 
 class MachineFault(GraderFault):
-    """Something befell the worker that is not the student's doing, and may not happen again."""
+    """The worker failed through no fault of the student's, and another try may succeed."""
 
 
 class Worker:
     def __init__(
         self, requests: IO[bytes], replies: IO[bytes], folder: Path, exit_code: Callable[[float], int | None]
     ) -> None:
-        """`exit_code` waits some seconds for the process to end. It gives None if it has not, and minus a signal."""
+        """`exit_code(seconds)` waits for the process. It returns None on a timeout, and -N if signal N killed it."""
         self.requests, self.replies, self.folder, self.exit_code = requests, replies, folder, exit_code
         self.statement: Started | None = None
         self.passed_over: list[PassedOver] = []
         self.seconds = 0.0  # Spent computing or asleep. Waiting for a core, or suspended, does not count.
         try:
-            greeting = receive(replies)  # No student code has run yet, so this much can be believed.
+            greeting = receive(replies)  # No student code has run yet, so this reply can be trusted.
             if isinstance(greeting, CannotStart):
                 raise GraderFault(f"The process that runs answers could not start ({greeting.reason}).")
             self.process = psutil.Process(greeting.pid)
@@ -73,7 +76,8 @@ class Worker:
                     raise MachineFault("The process that runs answers was kept from running.")
                 if self.seconds > min(start + allowance(statement), end):
                     raise Overran(min(allowance(statement), max(end - start, 0)))
-                self.enforce_memory_limit()
+                if self.process.memory_info().rss > self.memory_limit:
+                    raise Stopped(f"was stopped for using more than {MEMORY_LIMIT >> 20} MB of memory.")
                 self.enforce_disk_limits()
             answer = reply.result()
             self.advance_clock(0)
@@ -111,19 +115,13 @@ class Worker:
         times = self.process.cpu_times()
         return float(times.user + times.system)
 
-    def enforce_memory_limit(self) -> None:
-        if self.process.memory_info().rss > self.memory_limit:
-            raise Stopped(f"was stopped for using more than {MEMORY_LIMIT >> 20} MB of memory.")
-
     def enforce_disk_limits(self) -> None:
-        if scratch.is_overfull(self.folder):
-            raise Stopped(
-                f"was stopped for writing more than {scratch.MAX_BYTES >> 20} MB, or {scratch.MAX_ENTRIES} files."
-            )
+        if is_overfull(self.folder):
+            raise Stopped(f"was stopped for writing more than {DISK_LIMIT >> 20} MB, or {FILE_LIMIT} files.")
         self.require_disk_space()
 
     def require_disk_space(self) -> None:
-        if scratch.disk_is_full(self.folder):
+        if shutil.disk_usage(self.folder).free < MIN_FREE_BYTES:
             raise MachineFault(f"The disk that holds {self.folder.parent} is full.")
 
     def cause_of_death(self) -> Exception:
@@ -140,12 +138,27 @@ class Worker:
             self.requests.close()
 
 
+def is_overfull(folder: Path) -> bool:
+    folders, size, entries = [str(folder)], 0, 0
+    try:
+        for parent in folders:
+            with suppress(FileNotFoundError), os.scandir(parent) as listing:
+                for entry in listing:
+                    size, entries = size + entry.stat(follow_symlinks=False).st_size, entries + 1
+                    if size > DISK_LIMIT or entries > FILE_LIMIT:
+                        return True
+                    folders += [entry.path] if entry.is_dir(follow_symlinks=False) else []
+    except OSError:  # A folder that is unreadable, or nested too deeply, could hold anything.
+        return True
+    return False
+
+
 # Takes the folder of the assignment's declaration, and modules that the notebook is likely to import.
 Launcher = Callable[[Path, tuple[str, ...]], AbstractContextManager[Worker]]
 
 
 def worker_environment(folder: Path, *packages: Path) -> dict[str, str]:
-    """The same code as this process, one thread for arithmetic, and no chance in the order of sets."""
+    """Variables that give a worker this process's code, one thread for arithmetic, and a fixed order of sets."""
     return {
         "PYTHONPATH": os.pathsep.join(dict.fromkeys(str(package.parent) for package in (PACKAGE, *packages))),
         "PYTHONUSERBASE": site.getuserbase(),
@@ -164,13 +177,11 @@ def launch_unconfined(declaration: Path, preload: tuple[str, ...] = ()) -> Itera
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         command = [sys.executable, "-m", "rlcourse.scoring.worker", str(declaration)]
         environment = {**os.environ, **worker_environment(Path(folder))}
-        child = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder, env=environment
-        )
+        child = Popen(command, stdin=PIPE, stdout=PIPE, cwd=folder, env=environment)
         assert child.stdin and child.stdout
 
         def exit_code(seconds: float) -> int | None:
-            with suppress(subprocess.TimeoutExpired):
+            with suppress(TimeoutExpired):
                 child.wait(seconds)
             return child.returncode
 

@@ -18,13 +18,14 @@ from rlcourse.notebooks.plan import ExecutionPlan
 
 MAX_MESSAGE = 16 * 2**20
 DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
+Substitutes = Mapping[str, str]  # The course's code to run in the place of each named definition.
 
 
 @dataclass(frozen=True)
 class Job:
     plan: ExecutionPlan
     modules: Mapping[str, bytes]  # The student's own files, by path.
-    substitutes: Mapping[str, str]  # Code to stand in for these definitions while cases run.
+    substitutes: Substitutes
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Started:
 class PassedOver:
     statement: str
     cell: int
-    why: Literal["slow", "quiet", "failed"]
-    error: str = ""  # Its type.
+    why: Literal["slow", "skipped", "failed"]  # "skipped" if it would have trained or drawn.
+    error: str = ""  # The exception's type.
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,9 @@ def send(stream: IO[bytes], message: Request | Reply) -> None:
 
 
 def receive(stream: IO[bytes]) -> Any:
-    """Student code can write in the worker's name, so the fields of a reply may hold anything."""
+    """Student code can write to the worker's pipe, so the fields of a reply may hold anything."""
     line = stream.readline(MAX_MESSAGE)
-    if len(line) < MAX_MESSAGE and not line.endswith(b"\n"):  # The sender may die in mid-sentence.
+    if len(line) < MAX_MESSAGE and not line.endswith(b"\n"):  # The sender died before the line's end.
         raise EOFError
     return json.loads(line, object_hook=decode)
 

@@ -19,7 +19,7 @@ from rlcourse.scoring.trained_results import mean_of
 from rlcourse.storage import read_at_most, unused_path, write_atomically
 
 SEEDS = range(1, 10**9)
-# By the path that each would have on disk. They outlive a `Lesson`, since its cell may be run again.
+# Both are keyed by the path on disk. They are global so as to survive when the `Lesson` cell is run again.
 in_memory: dict[Path, list[bytes]] = defaultdict(list)
 drawn_seeds: dict[Path, int] = {}
 
@@ -48,7 +48,7 @@ class ResultStore:
         return -inf
 
     def best(self, result: TrainedResult) -> bytes | None:
-        """Of equals, the latest."""
+        """The copy with the best mean. The latest wins a tie."""
         copies = self.copies_of(result.file)
         if len(copies) > 1:
             copies = [max(reversed(copies), key=lambda content: self.place_on_scale(result, content))]
@@ -57,21 +57,20 @@ class ResultStore:
 
     def keep(self, result: TrainedResult, content: bytes) -> Path:
         """Add a run, and return its file under results/history. If this raises OSError, it is still in memory."""
-        self.copies_of(result.file)  # So that this one is the latest.
+        self.copies_of(result.file)  # Read the file first, so that the new run is the latest copy.
         self.remember([(result.file, content)])
         path = self.path_of(result.file)
         history = path.parent / "history" / path.name
         saved = unused_path(history)
         write_atomically(saved, content)
-        if path.exists() and all(
-            file.read_bytes() != path.read_bytes() for file in history.parent.glob("*.npz")
-        ):
+        archived = (file.read_bytes() for file in history.parent.glob("*.npz"))
+        if path.exists() and path.read_bytes() not in archived:
             write_atomically(unused_path(history), path.read_bytes())
         write_atomically(path, self.best(result) or content)
         return saved
 
     def own_seed(self) -> int:
-        """Drawn once and kept, so that the student's runs repeat, and are nobody else's."""
+        """A seed that is drawn once and kept, so that a student's runs are repeatable and differ from others'."""
         path = self.folder / RESULTS_FOLDER / "seed.txt"
         with suppress(OSError, ValueError):
             return abs(int(path.read_text("utf-8-sig")))

@@ -24,10 +24,10 @@ class PublicRound:
     assignment: Assignment
     session: Session
     may_do_better: Callable[[Exercise, Verdict], bool]
-    hidden: Fixtures | None = None  # Tried in the same session, so only for one whose words nobody sees.
+    hidden: Fixtures | None = None  # Run in this same session. Give them only if its details are never shown.
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # The best on each exercise.
-    places: dict[str, Place] = field(default_factory=dict)  # Where those that pass do so.
-    failures: dict[str, tuple[int, Outcome]] = field(default_factory=dict)  # Of each, a case that it failed.
+    places: dict[str, Place] = field(default_factory=dict)  # Where each passing exercise passed.
+    failures: dict[str, tuple[int, Outcome]] = field(default_factory=dict)  # A failed case, by exercise.
 
     def run(self, exercises: Sequence[Exercise]) -> None:
         for place in self.session.places():
@@ -65,7 +65,7 @@ class PublicRound:
         return verdict
 
     def fails_as_before(self, exercise: Exercise, key: AnswerKey) -> bool:
-        """One case is enough to show that."""
+        """Rerun only the case that failed last time. If its outcome is the same, the old verdict stands."""
         if exercise.name not in self.failures or len(key.cases) == 1:
             return False
         index, earlier = self.failures[exercise.name]
@@ -76,7 +76,7 @@ class PublicRound:
 def hidden_round(
     session: Session, exercises: Sequence[Exercise], places: Mapping[str, Place], hidden: Fixtures
 ) -> dict[str, Verdict]:
-    """The hidden cases of each exercise that has a place, at that place."""
+    """Run each exercise's hidden cases at the place where it passed the public ones."""
     verdicts: dict[str, Verdict] = {}
     for place in session.places():
         for exercise in exercises:

@@ -1,13 +1,13 @@
 """The one scorer: behind a cell's check, Validate, `rlcourse check` and the grader."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rlcourse.checks.declaration import TrainedResult
 from rlcourse.checks.fixtures import Fixtures
 from rlcourse.checks.verdict import Verdict
 from rlcourse.course import Assignment
-from rlcourse.scoring.attempts import BestAttempt
+from rlcourse.scoring.attempts import Findings
 from rlcourse.scoring.examination import examine
 from rlcourse.scoring.submission import Submission
 from rlcourse.scoring.trained_results import assess
@@ -29,25 +29,18 @@ class Score:
 class Scorer:
     assignment: Assignment
     fixtures: Fixtures
-    own_verdict: Callable[[str], Verdict]  # On one exercise, whatever others do. Asked only when needed.
+    own_verdict: Callable[[str], Verdict]  # On one exercise, regardless of the others. Called lazily.
     copies_of: Callable[[str], Sequence[bytes]]  # Of the trained result with this file name.
 
     @classmethod
     def of_saved(
-        cls,
-        assignment: Assignment,
-        fixtures: Fixtures,
-        found: Mapping[str, BestAttempt],
-        submission: Submission,
+        cls, assignment: Assignment, fixtures: Fixtures, found: Findings, submission: Submission
     ) -> "Scorer":
         return cls(assignment, fixtures, lambda name: found[name].verdict, submission.copies_of)
 
     def scores(self) -> list[Score]:
-        verdicts = {name: self.verdict(name) for name in self.fixtures.points}
-        return [
-            Score(name, verdicts[name].score(most), most, verdicts[name])
-            for name, most in self.fixtures.points.items()
-        ]
+        verdicts = ((name, self.verdict(name), most) for name, most in self.fixtures.points.items())
+        return [Score(name, verdict.score(most), most, verdict) for name, verdict, most in verdicts]
 
     def verdict(self, name: str) -> Verdict:
         part = self.assignment.declaration.parts.get(name)
@@ -68,16 +61,13 @@ class Scorer:
     def lacking_for(self, result: TrainedResult) -> list[str]:
         """The failing exercises that keep an agent from counting, if any do.
 
-        Most of the code that trains it must pass, and some of what no earlier agent needs.
+        Over half of the exercises that train it must pass, including one that no earlier agent needs, if any.
         """
         declaration = self.assignment.declaration
         needed = declaration.exercises_behind(result.algorithm)
         earlier = declaration.results[: declaration.results.index(result)]
-        new = [
-            name
-            for name in needed
-            if all(name not in declaration.exercises_behind(one.algorithm) for one in earlier)
-        ]
+        needed_earlier = {name for one in earlier for name in declaration.exercises_behind(one.algorithm)}
+        new = [name for name in needed if name not in needed_earlier]
         if new and not any(self.own_verdict(name).passed for name in new):
             return new
         most = needed[: len(needed) // 2 + 1]  # Checks take time, and these usually settle it.
@@ -89,6 +79,5 @@ class Scorer:
 
 
 def public_scores(assignment: Assignment, submission: Submission) -> list[Score]:
-    return Scorer.of_saved(
-        assignment, assignment.public, examine(assignment, submission), submission
-    ).scores()
+    found = examine(assignment, submission)
+    return Scorer.of_saved(assignment, assignment.public, found, submission).scores()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from rlcourse.scoring.process import Overran, Stopped, Worker
 from rlcourse.scoring.protocol import GoOn, Job, Outcomes, PassedOver, Paused, Request, RunCases, Started
 from rlcourse.unattended import MAX_TEXT
 
-# The worker interrupts a slow statement itself. One that does not heed that has this much longer.
+# The worker interrupts a slow statement itself. If that is ignored, the worker is killed this much later.
 GRACE_SECONDS = 2.0
 IMPORT_SECONDS = 20.0  # A first import may have to compile its package.
 TOTAL_SECONDS = 180.0  # For all runs of one notebook. On Gradescope's half core, that is 6 of its 10 minutes.
 MAX_SKIPPED = 20
 MAX_VISITS = 50
 INTERFERED = "interfered with the process that runs it."
+OUT_OF_TIME = f"was stopped, since the notebook needs more than {TOTAL_SECONDS:g} seconds in all."
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,10 @@ class Session(ExitStack):
         return outcomes
 
     def advance(self) -> None:
-        """Have a worker paused at the first place that has not been left behind."""
-        while not self.given_up and (
-            not self.worker or self.place in self.left_behind or self.place.visit > MAX_VISITS
-        ):
+        """Run until a worker is paused at the first place that has not been left behind."""
+        while not self.given_up:
+            if self.worker and self.place not in self.left_behind and self.place.visit <= MAX_VISITS:
+                return
             try:
                 self.run_to_next_place()
             except Stopped as reason:
@@ -90,9 +91,7 @@ class Session(ExitStack):
         request: Request = GoOn()
         if not self.worker:
             if self.budget.seconds <= 0:
-                raise Stopped(
-                    f"was stopped, since the notebook needs more than {TOTAL_SECONDS:g} seconds in all."
-                )
+                raise Stopped(OUT_OF_TIME)
             self.worker, self.visits = self.enter_context(self.launch()), Counter[str]()
             request = replace(self.job, plan=replace(self.job.plan, skipped=self.skipped))
         match self.ask(request, self.allowance):
@@ -106,9 +105,8 @@ class Session(ExitStack):
     def allowance(self, started: Started | None) -> float:
         if started is None:
             return IMPORT_SECONDS
-        return self.job.plan.limit_of(started.statement) + (
-            IMPORT_SECONDS if started.imports else GRACE_SECONDS
-        )
+        extra = IMPORT_SECONDS if started.imports else GRACE_SECONDS
+        return self.job.plan.limit_of(started.statement) + extra
 
     def ask(self, request: Request, allowance: Callable[[Started | None], float]) -> Any:
         assert self.worker
@@ -126,10 +124,8 @@ class Session(ExitStack):
         if not started or started.statement in self.skipped or len(self.skipped) >= MAX_SKIPPED:
             self.given_up, self.place = reason, END
             return
-        report = PassedOver(
-            started.statement, started.cell, "slow" if isinstance(reason, Overran) else "failed"
-        )
-        self.passed_over.setdefault(started.statement, report)
+        why: Literal["slow", "failed"] = "slow" if isinstance(reason, Overran) else "failed"
+        self.passed_over.setdefault(started.statement, PassedOver(started.statement, started.cell, why))
         self.skipped[started.statement] = str(reason)
 
     def end_worker(self) -> None:
@@ -138,15 +134,14 @@ class Session(ExitStack):
 
 
 def read_outcomes(reply: Any, count: int) -> list[Outcome]:
-    """Take nothing on trust: student code can write anything in the worker's name."""
+    """Validate a reply, since student code can write anything to the worker's pipe."""
 
     def text(value: Any) -> str:
         return str(value)[: 4 * MAX_TEXT].encode(errors="replace").decode()
 
     def checked(outcome: Outcome) -> Outcome:
-        values = {
-            name: one if isinstance(one, np.ndarray) else text(one) for name, one in outcome.values.items()
-        }
+        given = outcome.values.items()
+        values = {name: one if isinstance(one, np.ndarray) else text(one) for name, one in given}
         return Outcome(values, text(outcome.error), text(outcome.detail), text(outcome.printed))
 
     try:

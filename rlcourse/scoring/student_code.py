@@ -7,20 +7,11 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from rlcourse.checks.declaration import Exercise
-from rlcourse.notebooks.names import (
-    DEFINITION,
-    DEFINITIONS,
-    UNREADABLE,
-    bound_by,
-    changed_by,
-    globals_read,
-    top_level_nodes,
-)
+from rlcourse.notebooks import names
 from rlcourse.notebooks.notebook import Cell
 from rlcourse.notebooks.parsing import parse_cell
 from rlcourse.notebooks.plan import statement_key
@@ -45,15 +36,11 @@ class StudentCode:
 
     @cached_property
     def extra_definitions(self) -> Counter[str]:
-        own, released = (
-            Counter(DEFINITION.findall("\n".join(code_of(one)))) for one in (self.cells, self.release)
-        )
-        return own - released
+        return count_definitions(self.cells) - count_definitions(self.release)
 
     def mentions(self, exercise: Exercise) -> bool:
-        return exercise.is_plain_test or any(
-            self.words.issuperset(name.split(".")) for name in exercise.defines
-        )
+        mentioned = (self.words.issuperset(name.split(".")) for name in exercise.defines)
+        return exercise.is_plain_test or any(mentioned)
 
     def redefines(self, exercise: Exercise) -> bool:
         """Whether the exercise's functions, or their class, are defined more often than in the release."""
@@ -66,14 +53,14 @@ class StudentCode:
         return any(shown & globals_in(source) for source in self.sources)
 
     @cached_property
-    def feeding_statements(self) -> set[str]:
-        """The keys of the statements that the globals which the student's functions read are made from."""
-        nodes = (node for root in statements_in(self.sources) for node in top_level_nodes(root))
-        needed, keys = read_by(node for node in nodes if isinstance(node, DEFINITIONS)), set()
+    def needed_statements(self) -> set[str]:
+        """The keys of the statements that compute, directly or not, a global that the student's functions read."""
+        nodes = (node for root in statements_in(self.sources) for node in names.top_level_nodes(root))
+        needed, keys = names.read_by(node for node in nodes if isinstance(node, names.DEFINITIONS)), set()
         for number, cell in reversed(list(enumerate(self.cells, 1))):
             for index, node in reversed(list(enumerate(statements_in(code_of([cell]))))):
-                if needed & (bound_by(node) | changed_by(node)):
-                    needed |= read_by([node])
+                if needed & (names.bound_by(node) | names.changed_by(node)):
+                    needed |= names.read_by([node])
                     keys.add(statement_key(number, index))
         return keys
 
@@ -82,25 +69,21 @@ def code_of(cells: Iterable[Cell]) -> list[str]:
     return [cell.source for cell in cells if cell.kind == "code"]
 
 
+def count_definitions(cells: Iterable[Cell]) -> Counter[str]:
+    return Counter(names.DEFINITION.findall("\n".join(code_of(cells))))
+
+
 def statements_in(sources: Iterable[str]) -> list[ast.stmt]:
     return [node for source in sources for node in parse_cell(source, 0, {})]
 
 
 @lru_cache(maxsize=16)
 def set_by(sources: tuple[str, ...]) -> set[str]:
-    return {name for node in statements_in(sources) for name in bound_by(node)}
+    return {name for node in statements_in(sources) for name in names.bound_by(node)}
 
 
 def globals_in(source: str) -> set[str]:
     try:
-        return globals_read(source)
-    except UNREADABLE:
-        return read_by(statements_in([source]))
-
-
-def read_by(nodes: Iterable[ast.AST]) -> set[str]:
-    names: set[str] = set()
-    for node in nodes:
-        with suppress(*UNREADABLE):
-            names |= globals_read(ast.unparse(node))
-    return names
+        return names.globals_read(source)
+    except names.UNREADABLE:
+        return names.read_by(statements_in([source]))

@@ -22,7 +22,7 @@ from rlcourse.storage import read_at_most
 MAX_CANDIDATES = 8  # Distinct copies of one trained result that are played.
 MAX_MODULES = 100
 MAX_PACKAGE_DEPTH = 4
-# The statement, or a line that can import or run a file in some other way.
+# An import statement, or a line that can import or run a file in some other way.
 IMPORTING = re.compile(r"^.*(?:import|%run|%load|sys\.path|exec\().*$(?:(?<=[(,\\])\n.*)*", re.MULTILINE)
 
 Modules = tuple[tuple[str, bytes], ...]  # The path from the notebook's folder, and the content.
@@ -32,9 +32,9 @@ Modules = tuple[tuple[str, bytes], ...]  # The path from the notebook's folder, 
 class Submission:
     notebook: Notebook
     results: tuple[tuple[str, bytes], ...] = ()  # Files under results/: name without `.npz`, and content.
-    notes: tuple[str, ...] = ()  # What was repaired or chosen on the way in.
+    notes: tuple[str, ...] = ()  # What intake repaired or chose.
     modules: Modules = ()
-    warnings: tuple[str, ...] = ()  # Choices made on the way in that a person should look at.
+    warnings: tuple[str, ...] = ()  # Choices made by intake that a person should look at.
 
     @classmethod
     def from_notebook(cls, path: Path) -> "Submission":
@@ -66,7 +66,7 @@ def saved_content(path: Path) -> bytes:
 
 
 def python_files(folder: Path, packages: set[str]) -> Iterator[Path]:
-    """Those in the folder, and in those of its subfolders that the notebook names."""
+    """The .py files in the folder, and in any subfolders that are named in `packages`."""
     yield from (path for path in sorted(folder.glob("*.py")) if path.is_file())
     for package in sorted(packages):
         with suppress(OSError):
@@ -75,18 +75,16 @@ def python_files(folder: Path, packages: set[str]) -> Iterator[Path]:
 
 
 def imported_words(sources: Iterable[str]) -> set[str]:
-    """But for those of installed packages, whose place no file can take."""
+    """The words on lines that import something, except installed packages, which a student's file cannot shadow."""
     lines = (line for source in sources for line in IMPORTING.findall(source))
-    return {word for line in lines for word in re.findall(r"\w+", line)} - {
-        *PACKAGES,
-        *sys.stdlib_module_names,
-    }
+    words = {word for line in lines for word in re.findall(r"\w+", line)}
+    return words.difference(PACKAGES, sys.stdlib_module_names)
 
 
 def own_modules(notebook: Notebook, files: Mapping[PurePosixPath, Callable[[int], bytes]]) -> Modules:
-    """Those of the .py files that the notebook seems to import, directly or not. Each is read by its function.
+    """The .py files that the notebook seems to import, directly or not. `files` maps each path to its reader.
 
-    It may not need one that is too large or is not text, so those are left out, and only importing them fails.
+    A file that is too large or is not text is left out, since the notebook may not need it. Importing it fails.
     """
     words, left, modules, room = imported_words(notebook.code), list(files), dict[str, bytes](), MAX_CODE
     while path := next((path for path in left if path.parts[0].removesuffix(".py") in words), None):

@@ -11,7 +11,7 @@ from rlcourse.experiments.run import Run
 
 
 def policy_for(result: TrainedResult, run: Run) -> Policy:
-    """The run's policy, to be played as the declaration says, whatever the file does."""
+    """The run's policy, as the kind that the declaration names, whatever kind the file claims."""
     algorithm = result.algorithm
     if run.algorithms is not None and algorithm.name not in run.algorithms:
         maker = " or ".join(run.algorithms)[:60] or "none of the course's algorithms"

@@ -20,19 +20,8 @@ from rlcourse.notebooks.execution import Observer, Statement
 from rlcourse.notebooks.names import IMPORTS, top_level_nodes
 from rlcourse.notebooks.rescue import execution_of
 from rlcourse.notebooks.time_limit import OutOfTime
-from rlcourse.scoring import scratch
-from rlcourse.scoring.protocol import (
-    CannotStart,
-    Job,
-    Outcomes,
-    PassedOver,
-    Paused,
-    Ready,
-    RunCases,
-    Started,
-    receive,
-    send,
-)
+from rlcourse.scoring import protocol
+from rlcourse.scoring.protocol import PassedOver, receive, send
 
 
 class Server(Observer):
@@ -43,8 +32,8 @@ class Server(Observer):
         self.exercises = {exercise.name: exercise for exercise in declaration.exercises}
 
     def serve(self) -> None:
-        self.job: Job = receive(self.requests)
-        scratch.move_in(Path.cwd(), self.job.modules)
+        self.job: protocol.Job = receive(self.requests)
+        install_modules(Path.cwd(), self.job.modules)
         with seeded_globals(), execution_of(self.job.plan, Path.cwd(), self) as self.execution:
             self.execution.run()
             self.at_check("")
@@ -52,7 +41,7 @@ class Server(Observer):
     def starting(self, statement: Statement) -> None:
         self.threads = threading.active_count()
         imports = any(isinstance(node, IMPORTS) for node in top_level_nodes(statement.node))
-        send(self.replies, Started(statement.key, statement.cell, imports))
+        send(self.replies, protocol.Started(statement.key, statement.cell, imports))
 
     def passed_over(self, key: str, cell: int, error: BaseException) -> None:
         if isinstance(error, OutOfTime):
@@ -60,26 +49,34 @@ class Server(Observer):
             if threading.active_count() > self.threads:
                 os._exit(0)  # Threads cannot be stopped, so the judge starts over without this statement.
         elif isinstance(error, unattended.Skipped):
-            send(self.replies, PassedOver(key, cell, "quiet"))
+            send(self.replies, PassedOver(key, cell, "skipped"))
         else:
             send(self.replies, PassedOver(key, cell, "failed", type(error).__name__))
 
     def at_check(self, name: str) -> None:
-        send(self.replies, Paused(name))
-        while isinstance(request := receive(self.requests), RunCases):
+        send(self.replies, protocol.Paused(name))
+        while isinstance(request := receive(self.requests), protocol.RunCases):
             exercise = self.exercises.get(request.exercise) or plain_test(request.exercise)
             answers = Answers(self.execution.namespace, self.execution.problems)
-            with standing_in(answers, self.job.substitutes):
-                send(self.replies, Outcomes(run_cases(exercise, answers, request.cases)))
+            with substituting(answers, self.job.substitutes):
+                send(self.replies, protocol.Outcomes(run_cases(exercise, answers, request.cases)))
             self.execution.tested.add(exercise.name)
 
 
+def install_modules(folder: Path, modules: Mapping[str, bytes]) -> None:
+    """Write the student's modules to the folder. They can be imported, but never shadow an installed one."""
+    for name, content in modules.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    sys.path[:] = [*(entry for entry in sys.path if Path(entry).resolve() != folder), str(folder)]
+
+
 @contextmanager
-def standing_in(answers: Answers, substitutes: Mapping[str, str]) -> Iterator[None]:
+def substituting(answers: Answers, substitutes: Mapping[str, str]) -> Iterator[None]:
     """Put substitutes in the place of failed definitions.
 
-    Each one's globals are a copy of the notebook's, so that it finds the earlier answers that it calls, with
-    the source notebook's own imports on top.
+    A substitute's globals are a copy of the notebook's, so that it can call earlier answers, plus the imports
+    that it needs from the source notebook.
     """
     with ExitStack() as stack:
         for definition, source in substitutes.items():
@@ -104,12 +101,12 @@ def run(requests: int, replies: int, prepare: Callable[[], Declaration]) -> None
         try:
             declaration = prepare()
         except Exception as error:
-            send(outgoing, CannotStart(f"{type(error).__name__}: {error}"))
+            send(outgoing, protocol.CannotStart(f"{type(error).__name__}: {error}"))
             return
         with Path(os.devnull).open("r+b") as nothing:
             for descriptor in (0, 1, 2):
                 os.dup2(nothing.fileno(), descriptor)
-        send(outgoing, Ready(os.getpid()))
+        send(outgoing, protocol.Ready(os.getpid()))
         Server(incoming, outgoing, declaration).serve()
     finally:
         os._exit(0)

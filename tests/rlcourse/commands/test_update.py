@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rlcourse import Lesson
 from rlcourse.commands.cli import main
 from rlcourse.notebooks.notebook import Cell, Notebook, embed
-from rlcourse.notebooks.release_record import ReleaseRecord, is_from_another, stamped, unstamped
+from rlcourse.notebooks.release_record import ReleaseRecord, is_current, stamped, unstamped
 from rlcourse.notebooks.updating import as_of, carry
 from rlgrader.demo.submissions import notebook_bytes, solved
 from rlgrader.intake.submission import take_in
@@ -245,8 +245,8 @@ def test_a_notebook_says_when_the_package_is_from_another_build(capsys):
 
 def test_the_stamp_alone_tells_of_another_build_and_no_mark_tells_nothing():
     release = released(edit(EARLIER, FIXES))
-    assert is_from_another(release, released(EARLIER)[:-1])
-    assert not is_from_another(release, EARLIER)
+    assert not is_current(release, released(EARLIER)[:-1])
+    assert is_current(release, EARLIER)
     assert as_of(release, tuple(released(EARLIER))) == tuple(release)
 
 
