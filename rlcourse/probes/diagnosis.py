@@ -10,7 +10,7 @@ from rlcourse.checks.verdict import Notice
 from rlcourse.probes.skills import DISCOUNT, PROBES, TOLERANCE, Beliefs, Learner, Probe
 
 TRIES = 3  # A sound agent is unlucky now and then, but not this often in a row.
-PASSED, FAILED, NOT_FOR_IT, UNWRITTEN = "passed", "failed", "not for it", "unwritten"
+PASSED, FAILED, NOT_APPLICABLE, UNWRITTEN = "passed", "failed", "not applicable", "unwritten"
 
 
 def diagnose(learner: Learner, answers: Answers) -> Notice:
@@ -26,13 +26,13 @@ def diagnose(learner: Learner, answers: Answers) -> Notice:
             return Notice("unfinished", "this cell runs once you have written the agent.")
         if result == PASSED:
             skills.append(probe.skill)
-        elif result != NOT_FOR_IT:
+        elif result != NOT_APPLICABLE:
             return failure(probe, outcome, skills)
     return Notice("passed", f"All {len(skills)} pass.", f"Skills shown: {'; '.join(skills)}.")
 
 
 def attempt(probe: Probe, learner: Learner, answers: Answers, seed: int) -> Outcome:
-    """Run as a check is, so that prints are swallowed and an error is told without our traceback."""
+    """Run the learner like a check, so that its prints are captured and errors come without our traceback."""
 
     def drive(_answers: Answers, _case: Case) -> Outputs:
         try:
@@ -40,7 +40,7 @@ def attempt(probe: Probe, learner: Learner, answers: Answers, seed: int) -> Outc
         except NotImplementedError:
             return {"result": UNWRITTEN}
         if learned is None:
-            return {"result": NOT_FOR_IT}
+            return {"result": NOT_APPLICABLE}
         faults = probe.faults(learned)
         lines = [f"discount = {learned.discount if isinstance(learned, Beliefs) else DISCOUNT}"]
         lines += [describe(*fault) for fault in faults]

@@ -45,7 +45,7 @@ def draw_world(axes: Any, world: World, title: str = "") -> None:
 
 
 def labelled_arrows(world: World, state: int) -> tuple[dict[int, list[str]], list[str]]:
-    """The labels of the arrows to each next state, and of those that terminate. Actions alike are drawn once."""
+    """The labels of the arrows to each next state, and of those that terminate. Equal actions share one."""
     row = world.table[state]
     alike = len(set(row)) == 1
     onward: dict[int, list[str]] = defaultdict(list)

@@ -19,7 +19,7 @@ from rlcourse.training.plans import Plan
 from rlcourse.training.ppo import PPO
 from rlcourse.training.ppo_settings import PPOSettings
 
-OWN_DISCOUNT = 0.99  # The default in the lessons on losses, whose training functions take no other.
+OWN_DISCOUNT = 0.99  # The default in the lessons on losses, whose training functions take no discount.
 SARSA_SETTINGS = replace(
     STUDY,
     num_hidden_units=16,
@@ -44,20 +44,10 @@ PPO_SETTINGS = PPOSettings(
 
 
 def train_on(world: World, algorithm: Algorithm, settings: Any, agent: Any, *definitions: Any) -> None:
-    """Train an agent that is built already, so that it can be questioned afterwards."""
-    task, build_agent = (
-        Task(lambda: world.fresh(0)),
-        lambda *_: agent,
-    )  # Training seeds each copy of the world.
-    loop.train(
-        algorithm,
-        (build_agent, *definitions),
-        task,
-        settings,
-        world.run_seed,
-        progress=False,
-        keep_if_interrupted=False,
-    )
+    """Train an agent that is built already, so that its values can be read afterwards."""
+    task = Task(lambda: world.fresh(0))  # Training seeds each copy of the world.
+    code = (lambda *_: agent, *definitions)
+    loop.train(algorithm, code, task, settings, world.run_seed, progress=False, keep_if_interrupted=False)
 
 
 def expected_sarsa(agent_class: Any) -> Learner:
@@ -73,9 +63,7 @@ def expected_sarsa(agent_class: Any) -> Learner:
 
 def train_episodes(world: World, algorithm: Algorithm, model: Any, train_episode: Any, episodes: int) -> None:
     """The step size falls towards 0, so that the values settle. A probe's episodes all have the same length."""
-    length = next(
-        count for count, step in enumerate(world.wander(10), 1) if step.terminated or step.truncated
-    )
+    length = next(count for count, step in enumerate(world.wander(10), 1) if step.ends_episode)
     plan = Plan((), 0.03, episodes * length, step_size_floor=0)
     train_on(world, replace(algorithm, budget=lambda _: Budget(plan.steps)), plan, model, train_episode)
 

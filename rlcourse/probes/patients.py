@@ -15,9 +15,9 @@ from rlcourse.probes.world import Step, World
 
 STEPS = 2000
 MAX_PAIRS = 100  # Of a state and an action.
-ROUNDS = 12  # Of improving the plan, at most.
+ROUNDS = 12  # The most rounds of policy iteration.
 
-Recollection = Callable[[list[Step]], list[Step]]
+Memory = Callable[[list[Step]], list[Step]]  # From the real steps to those that a faulty agent stores.
 # From action values (S, A) to the chance of each next action, broadcast over (state, action, next state).
 Plan = Callable[[np.ndarray], np.ndarray]
 
@@ -26,39 +26,39 @@ def best(q: np.ndarray) -> np.ndarray:
     return np.eye(q.shape[1])[q.argmax(axis=1)]
 
 
-def each(change: Callable[[Step], Step]) -> Recollection:
+def each(change: Callable[[Step], Step]) -> Memory:
     return lambda steps: [change(step) for step in steps]
 
 
-def rewards(change: Callable[[float], float]) -> Recollection:
+def rewards(change: Callable[[float], float]) -> Memory:
     return each(lambda step: step._replace(reward=change(step.reward)))
 
 
-def with_next(change: Callable[[Step, Step], Step]) -> Recollection:
+def with_next(change: Callable[[Step, Step], Step]) -> Memory:
     return lambda steps: [change(step, after) for step, after in pairwise(steps)]
 
 
-def pooled(summary: Callable[[list[Step]], dict[str, object]]) -> Recollection:
+def pooled(summary: Callable[[list[Step]], dict[str, object]]) -> Memory:
     """Overwrite some fields of each step with a summary of all steps that have its state and action."""
 
-    def recollect(steps: list[Step]) -> list[Step]:
+    def remember(steps: list[Step]) -> list[Step]:
         groups = defaultdict(list)
         for step in steps:
             groups[step.state, step.action].append(step)
         fields = {pair: summary(group) for pair, group in groups.items()}
         return [step._replace(**fields[step.state, step.action]) for step in steps]  # type: ignore[arg-type]
 
-    return recollect
+    return remember
 
 
-def likeliest_sequel(steps: list[Step]) -> dict[str, object]:
+def likeliest_outcome(steps: list[Step]) -> dict[str, object]:
     next_state, terminated = mode((step.next_state, step.terminated) for step in steps)
     return {"next_state": next_state, "terminated": terminated}
 
 
 @dataclass(frozen=True)
 class Fault:
-    recollects: Recollection = list
+    remembers: Memory = list
     plans: Plan = best
     discount: float | None = None
 
@@ -72,9 +72,7 @@ FAULTS = {
     "credits the next action in mid-episode": Fault(
         with_next(lambda step, after: step if step.terminated else step._replace(action=after.action))
     ),
-    "takes truncation for termination": Fault(
-        each(lambda step: step._replace(terminated=step.terminated or step.truncated))
-    ),
+    "takes truncation for termination": Fault(each(lambda step: step._replace(terminated=step.ends_episode))),
     "always discounts by 0.5": Fault(discount=0.5),
     "clips high rewards": Fault(rewards(lambda reward: min(reward, 1))),
     "clips low rewards": Fault(rewards(lambda reward: max(reward, -1))),
@@ -83,7 +81,7 @@ FAULTS = {
     "keeps the latest reward": Fault(pooled(lambda steps: {"reward": steps[-1].reward})),
     "learns the median reward": Fault(pooled(lambda steps: {"reward": median(s.reward for s in steps)})),
     "counts each outcome once": Fault(lambda steps: list({step._replace(truncated=False) for step in steps})),
-    "expects the likeliest next state": Fault(pooled(likeliest_sequel)),
+    "expects the likeliest next state": Fault(pooled(likeliest_outcome)),
     "plans to act at random": Fault(plans=lambda q: np.full(q.shape, 1 / q.shape[1])),
     "plans on the first action": Fault(plans=lambda q: np.eye(q.shape[1])[0]),
     "plans on the last action": Fault(plans=lambda q: np.eye(q.shape[1])[-1]),
@@ -110,9 +108,8 @@ def patient(fault: str = "sound", error: float = 0.0) -> Callable[[World, float]
         if not 0 <= discount <= 1:
             raise ValueError(f"The discount must be from 0 to 1, not {discount}.")
         if world.num_states * world.num_actions > MAX_PAIRS:
-            raise ValueError(
-                f"A patient's world can have at most {MAX_PAIRS} pairs of a state and an action."
-            )
+            limit = f"at most {MAX_PAIRS} pairs of a state and an action"
+            raise ValueError(f"A patient's world can have {limit}.")
         q = learn(world, discount, FAULTS[fault])
         return q + error * (-1) ** np.arange(q.size).reshape(q.shape)
 
@@ -122,7 +119,7 @@ def patient(fault: str = "sound", error: float = 0.0) -> Callable[[World, float]
 def learn(world: World, discount: float, fault: Fault) -> np.ndarray:
     shape = world.num_states, world.num_actions
     visits, earned, moves = np.zeros(shape), np.zeros(shape), np.zeros((*shape, world.num_states, 1))
-    for step, count in Counter(fault.recollects(list(world.wander(STEPS)))).items():
+    for step, count in Counter(fault.remembers(list(world.wander(STEPS)))).items():
         visits[step.state, step.action] += count
         earned[step.state, step.action] += count * step.reward
         if not step.terminated:

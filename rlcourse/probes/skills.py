@@ -15,12 +15,12 @@ SURE = 0.75  # The probability that a policy must give the better action.
 
 @dataclass(frozen=True)
 class Beliefs:
-    """What an agent has learned about each of a world's S states. It fills in what it has."""
+    """What an agent has learned about each of a world's S states. Fields that it lacks stay None."""
 
     action_values: Any = None  # (S, A)
     state_values: Any = None  # (S,)
     policy: Any = None  # (S, A)
-    discount: float = DISCOUNT  # Another, if the agent could not be given ours.
+    discount: float = DISCOUNT  # The agent's own discount, if it could not be given ours.
 
 
 # Trains a new agent on a world, with a discount. An array stands for action values, and None says that
@@ -44,7 +44,7 @@ class Probe:
         readings = []
         if beliefs.action_values is not None:
             readings.append(("action values, a row for each state", truth, beliefs.action_values, TOLERANCE))
-        # Where there is a choice, a state's value depends on how far the policy has come.
+        # Where there is a choice, a state's value depends on how much the policy has improved.
         if beliefs.state_values is not None and not matters.any():
             readings.append(("the value of each state", truth[:, 0], beliefs.state_values, TOLERANCE))
         if beliefs.policy is not None and matters.any():

@@ -30,6 +30,10 @@ class Step(NamedTuple):
     terminated: bool
     truncated: bool
 
+    @property
+    def ends_episode(self) -> bool:
+        return self.terminated or self.truncated
+
 
 def go(state: int, reward: float = 0) -> Effect:
     """The action pays `reward` and leads to `state`."""
@@ -48,9 +52,8 @@ def chance(*options: tuple[float, Effect]) -> Effect:
     shares = [share for share, _ in options]
     if not math.isclose(sum(shares), 1, abs_tol=1e-6) or min(shares) < 0:
         raise ValueError(f"The probabilities {shares} must be 0 or more, and add up to 1.")
-    return tuple(
-        one._replace(probability=share * one.probability) for share, effect in options for one in effect
-    )
+    branches = ((share, branch) for share, effect in options for branch in effect)
+    return tuple(branch._replace(probability=share * branch.probability) for share, branch in branches)
 
 
 def is_effect(value: Any) -> bool:
@@ -70,7 +73,7 @@ class World(gymnasium.Env[np.ndarray, Any]):
         step_limit: int | None = None,
         seed: int = 0,
     ) -> None:
-        require_sound(table, starts, step_limit)
+        validate(table, starts, step_limit)
         self.table, self.starts, self.step_limit, self.run_seed = table, starts, step_limit, seed
         self.num_states, self.num_actions = len(table), len(table[0])
         self.states = np.eye(self.num_states, dtype=np.float32)  # Row s is how an agent sees state s.
@@ -84,7 +87,7 @@ class World(gymnasium.Env[np.ndarray, Any]):
         return any(len(set(row)) > 1 for row in self.table)
 
     def fresh(self, seed: int) -> "World":
-        """The same world, with other luck."""
+        """The same world, with another seed."""
         return World(self.table, self.starts, self.step_limit, seed)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
@@ -102,20 +105,17 @@ class World(gymnasium.Env[np.ndarray, Any]):
 
     def wander(self, steps: int) -> Iterator[Step]:
         """What happens under random actions, with states as numbers. It is the same at every call."""
-        return iter(
-            wandering(
-                tuple(map(tuple, self.table)), tuple(self.starts), self.step_limit, self.run_seed, steps
-            )
-        )
+        hashable_table = tuple(map(tuple, self.table))
+        return iter(wandering(hashable_table, tuple(self.starts), self.step_limit, self.run_seed, steps))
 
-    def begin(self, luck: float) -> None:
-        self.state, self.time, self.over = self.starts[int(luck * len(self.starts))], 0, False
+    def begin(self, draw: float) -> None:
+        self.state, self.time, self.over = self.starts[int(draw * len(self.starts))], 0, False
 
-    def move(self, action: int, luck: float) -> Step:
+    def move(self, action: int, draw: float) -> Step:
         before = self.state
         for branch in self.table[before][action]:
-            luck -= branch.probability
-            if luck < 0:
+            draw -= branch.probability
+            if draw < 0:
                 break
         self.state = before if branch.next_state is None else branch.next_state
         self.time += 1
@@ -129,14 +129,14 @@ def wandering(
     table: Sequence[Sequence[Effect]], starts: Sequence[int], step_limit: int | None, seed: int, steps: int
 ) -> list[Step]:
     world, taken = World(table, starts, step_limit, seed), []
-    for start, choice, luck in np.random.default_rng(seed).random((steps, 3)).tolist():
+    for start, choice, draw in np.random.default_rng(seed).random((steps, 3)).tolist():
         if world.over:
             world.begin(start)
-        taken.append(world.move(int(choice * world.num_actions), luck))
+        taken.append(world.move(int(choice * world.num_actions), draw))
     return taken
 
 
-def require_sound(table: Any, starts: Any, step_limit: Any) -> None:
+def validate(table: Any, starts: Any, step_limit: Any) -> None:
     def is_list_of(kind: Any, value: Any) -> bool:
         return isinstance(value, Sequence) and len(value) > 0 and all(map(kind, value))
 
@@ -152,10 +152,9 @@ def require_sound(table: Any, starts: Any, step_limit: Any) -> None:
         raise ValueError(f"All states need the same number of actions, not {[len(row) for row in table]}.")
     for state, row in enumerate(table):
         for branch in (branch for effect in row for branch in effect):
-            if not branch.terminated and not is_state(branch.next_state):
-                raise ValueError(
-                    f"State {state} leads to state {branch.next_state!r}, but the last is {len(table) - 1}."
-                )
+            target, last = branch.next_state, len(table) - 1
+            if not branch.terminated and not is_state(target):
+                raise ValueError(f"State {state} leads to state {target!r}, but the last is {last}.")
             if not isinstance(branch.reward, Real) or not math.isfinite(branch.reward):
                 raise ValueError(f"State {state} pays {branch.reward!r}, which is not a finite number.")
     if not is_list_of(is_state, starts):
