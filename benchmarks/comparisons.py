@@ -76,10 +76,8 @@ def landers(seeds: int = 20) -> None:
 
 
 def ppo_update_seconds() -> float:
-    code, envs = (
-        load_definitions(Private(COURSE.assignment("ppo")).source.cells),
-        make_environments(LANDER_ID, LANDER),
-    )
+    code = load_definitions(Private(COURSE.assignment("ppo")).source.cells)
+    envs = make_environments(LANDER_ID, LANDER)
     agent = code["PPO"](8, 4, LANDER, 0)
     batch = agent.make_batch(code["collect"](envs, agent.act, envs.reset(seed=0)[0], LANDER.rollout_steps)[0])
 

@@ -24,7 +24,7 @@ GOAL_EPISODES = 20
 
 
 class Lander(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """The bare simulator, with a recipe's held actions, scaled states and rewards and step limit, and perhaps a mirror."""
+    """The bare simulator, with a recipe's held actions, scales and step limit, and perhaps a mirror."""
 
     def __init__(self, recipe: dict[str, Any], mirror: Any, log: list[tuple[int, float]]) -> None:
         super().__init__(gymnasium.make(ENV_ID).unwrapped)
@@ -47,13 +47,8 @@ class Lander(gymnasium.Wrapper[Any, Any, Any, Any]):
             if (truncated := self.length >= self.recipe["step_limit"]) or terminated:
                 self.log.append((self.length, self.total))
                 break
-        return (
-            self.seen(state),
-            (self.total - before) * self.recipe["reward_scale"],
-            terminated,
-            truncated,
-            {},
-        )
+        earned = (self.total - before) * self.recipe["reward_scale"]
+        return self.seen(state), earned, terminated, truncated, {}
 
 
 def ppo_with(recipe: dict[str, Any], mirror: Any, log: list[tuple[int, float]], seed: int) -> Any:
@@ -82,23 +77,16 @@ def with_recipe(
     log: list[tuple[int, float]] = []
 
     def goes_on(*_: Any) -> bool:
-        recent = log[-GOAL_EPISODES:]
-        return (
-            goal is None
-            or len(recent) < GOAL_EPISODES
-            or sum(total for _, total in recent) < goal * GOAL_EPISODES
-        )
+        recent = [total for _, total in log[-GOAL_EPISODES:]]
+        return goal is None or len(recent) < GOAL_EPISODES or sum(recent) < goal * GOAL_EPISODES
 
     model, start = ppo_with(recipe, mirror, log, seed), time.process_time()
     model.learn(recipe["steps"] // recipe["action_repeat"], callback=goes_on)
     seconds = time.process_time() - start
     players = DummyVecEnv([lambda: Lander(recipe | AS_PLAYED, mirror, [])] * 25)
     players.seed(100 * seed)
-    return [
-        seconds,
-        sum(length for length, _ in log),
-        float(evaluate_policy(model, players, 100, warn=False)[0]),
-    ]
+    mean = float(evaluate_policy(model, players, 100, warn=False)[0])
+    return [seconds, sum(length for length, _ in log), mean]
 
 
 def stock(seed: int) -> list[list[float]]:
@@ -122,10 +110,8 @@ def stock(seed: int) -> list[list[float]]:
 
 def ppo_update(recipe: dict[str, Any], updates: int) -> float:
     batch = recipe["num_envs"] * recipe["rollout_steps"]
-    model, each_call = (
-        ppo_with(recipe, None, [], 0).learn(batch),
-        recipe["epochs"] * batch // recipe["minibatch_size"],
-    )
+    model = ppo_with(recipe, None, [], 0).learn(batch)
+    each_call = recipe["epochs"] * batch // recipe["minibatch_size"]
     calls, start = updates // each_call, time.process_time()
     for _ in range(calls):
         model.train()

@@ -33,9 +33,8 @@ class RMSProp:
         share = max(1 - self.decay, 1 / (self.steps + 1))
         for name, layers in gradients.items():
             weights = named[name].weights
-            flat = np.concatenate(
-                [new[key] for old, new in zip(weights, layers, strict=True) for key in old], None
-            )
+            arrays = [new[key] for old, new in zip(weights, layers, strict=True) for key in old]
+            flat = np.concatenate(arrays, None)
             if name in self.mean_squares or flat.any():  # A target network has never had a gradient.
                 mean_square = (1 - share) * self.mean_squares.get(name, 0.0) + share * np.square(flat)
                 self.mean_squares[name] = mean_square

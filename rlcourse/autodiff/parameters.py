@@ -13,11 +13,13 @@ from numpy.typing import ArrayLike
 
 Weights = list[dict[str, np.ndarray]]  # One {"W": (in, out), "b": (1, out)} a layer, with ReLUs between them.
 
-
 MAX_DEPTH = 6  # Of the search for a model's networks.
 MAX_ITEMS = 256  # A longer list, such as a replay memory, is data, and is not searched.
 OPAQUE = (int, float, str, type, ModuleType, FunctionType, MethodType)
-PLAIN_ARRAY = "`{0}` is a plain array, so it is not trained. To train it, make it a Parameter. If it is a constant, call it `_{0}`."
+PLAIN_ARRAY = (
+    "`{0}` is a plain array, so it is not trained. To train it, make it a Parameter."
+    " If it is a constant, call it `_{0}`."
+)
 Self = TypeVar("Self")
 
 
@@ -41,20 +43,15 @@ def _layer_gradients(wanted: Sequence[int], outputs: Any, arguments: Any, option
     return backward
 
 
-_traced_layer = primitive(
-    _layer
-)  # One step for autograd, where the same arithmetic written out would be four.
+_traced_layer = primitive(_layer)  # One step for autograd, where the arithmetic written out would be four.
 defvjp_argnums(_traced_layer, _layer_gradients)
 
 
 def forward(weights: Weights, signal: np.ndarray) -> np.ndarray:
     for number, layer in enumerate(weights, 1):
-        is_plain = (
-            type(signal) is type(layer["W"]) is type(layer["b"]) is np.ndarray
-        )  # Quicker, when only acting.
-        signal = (_layer if is_plain else _traced_layer)(
-            signal, layer["W"], layer["b"], number < len(weights)
-        )
+        is_plain = type(signal) is type(layer["W"]) is type(layer["b"]) is np.ndarray
+        apply = _layer if is_plain else _traced_layer  # Acting needs no gradient, and is quicker without.
+        signal = apply(signal, layer["W"], layer["b"], number < len(weights))
     return signal
 
 

@@ -97,9 +97,8 @@ def has_type(value: Any, annotation: Any) -> bool:
         return any(has_type(value, one) for one in arguments)
     if origin is tuple:
         return isinstance(value, tuple | list) and all(has_type(item, arguments[0]) for item in value)
-    return annotation is Any or isinstance(
-        value, {int: Integral, float: Real}.get(annotation, origin or annotation)
-    )
+    accepted = {int: Integral, float: Real, Any: object}.get(annotation, origin or annotation)
+    return isinstance(value, accepted)
 
 
 def require_positive(settings: Any, *names: str) -> None:

@@ -42,16 +42,10 @@ def record(policy: Policy, env_id: str, seed: int = 0, step_limit: int = 500) ->
         if terminated or truncated:
             break
     environment.close()
-    durations = [1000 * FRAME_EVERY // environment.metadata.get("render_fps", 30)] * (len(frames) - 1)
+    milliseconds = 1000 * FRAME_EVERY // environment.metadata.get("render_fps", 30)
+    durations = [milliseconds] * (len(frames) - 1) + [LAST_FRAME_MILLISECONDS]
     file = io.BytesIO()
-    frames[0].save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=frames[1:],
-        duration=[*durations, LAST_FRAME_MILLISECONDS],
-        loop=0,
-    )
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
     return file.getvalue(), total
 
 

@@ -17,9 +17,9 @@ class QuickDiscrete(Discrete):
     """Simulators check each action with `contains`, which in Gymnasium's own space is 40% of a CartPole step."""
 
     def contains(self, action: Any) -> bool:
-        return (
-            0 <= action - int(self.start) < int(self.n) if type(action) is int else super().contains(action)
-        )
+        if type(action) is int:
+            return 0 <= action - int(self.start) < int(self.n)
+        return super().contains(action)
 
 
 def make_environment(env_id: str, **options: Any) -> Any:
@@ -40,9 +40,8 @@ def make_environment(env_id: str, **options: Any) -> Any:
     except (gymnasium.error.DependencyNotInstalled, ImportError) as problem:
         raise CourseError(f"{env_id} needs a module that is not here ({problem}). {CHOICES}") from None
     except gymnasium.error.Error as problem:
-        raise CourseError(
-            f"There is no environment {env_id!r}. Gymnasium says: {problem} {CHOICES}"
-        ) from None
+        message = f"There is no environment {env_id!r}. Gymnasium says: {problem} {CHOICES}"
+        raise CourseError(message) from None
     environment.unwrapped.spec = gymnasium.spec(spec.id)
     if type(space := environment.unwrapped.action_space) is Discrete:
         space.__class__ = QuickDiscrete

@@ -18,14 +18,8 @@ from rlcourse.experiments.sweeps.results import Sweep
 from rlcourse.experiments.task import RETURN, Task
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-COLOURS = BLUE, ORANGE, GREEN, PURPLE, RED, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#D55E00",
-    "#56B4E9",
-)
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9")
+BLUE, ORANGE, GREEN, PURPLE, RED, SKY = COLOURS
 GREY = "#666666"
 
 
@@ -40,9 +34,8 @@ def figure(description: str, columns: int = 1, width: float = 7.5, height: float
         if not unattended.current():
             # Not `Image`, which takes no alt text in Colab's IPython.
             picture = {"image/png": base64.b64encode(png(canvas)).decode(), "text/plain": description}
-            display(
-                picture, raw=True, metadata={"image/png": {"alt": description, "width": round(width * 96)}}
-            )
+            metadata = {"image/png": {"alt": description, "width": round(width * 96)}}
+            display(picture, raw=True, metadata=metadata)
 
 
 @contextmanager
@@ -112,14 +105,10 @@ def draw_curves(axes: Any, runs: Mapping[str, Run], window: int = 30) -> None:
     if matching := next(filter(None, map(reference_for, runs.values())), None):
         draw_band(axes, matching, window, max(window, *(len(run.returns) for run in runs.values())))
     for colour, (label, run) in zip(cycle(COLOURS), runs.items()):
-        episodes = np.arange(1, len(run.returns) + 1)
+        episodes, values = np.arange(1, len(run.returns) + 1), run.returns
         if len(runs) == 1:
-            axes.plot(
-                episodes, run.returns, ".", color=colour, alpha=0.25, markersize=3, label="each episode"
-            )
-        axes.plot(
-            episodes, moving_average(run.returns, window), color=colour, label=f"{label} (mean of {window})"
-        )
+            axes.plot(episodes, values, ".", color=colour, alpha=0.25, markersize=3, label="each episode")
+        axes.plot(episodes, moving_average(values, window), color=colour, label=f"{label} (mean of {window})")
     first = next(iter(runs.values()))
     draw_landmarks(axes, first.env_id, first.metric)
 

@@ -59,15 +59,10 @@ class Policy:
     @classmethod
     def require_spaces(cls, environment: Any) -> None:
         for what, space in (("actions", environment.action_space), ("states", environment.observation_space)):
-            is_plain = (
-                len(space.shape) == 1 if isinstance(space, spaces.Box) else not getattr(space, "start", 0)
-            )
+            is_box = isinstance(space, spaces.Box)
+            is_plain = len(space.shape) == 1 if is_box else not getattr(space, "start", 0)
             if not isinstance(space, cls.takes[what]) or not is_plain:
-                form = (
-                    f"continuous {what}"
-                    if is_plain and isinstance(space, spaces.Box)
-                    else f"{what} of the form {space}"
-                )
+                form = f"continuous {what}" if is_plain and is_box else f"{what} of the form {space}"
                 raise CourseError(
                     f"{name_of(environment)} has {form}, and these agents {DESCRIPTIONS[what, cls.takes[what]]}"
                     + f" {CHOICES}" * issubclass(cls, Greedy)
@@ -103,9 +98,8 @@ class Greedy(Policy):
         if "mirror_side" not in arrays:
             return cls(read_layers(arrays))
         side, states, actions = (arrays[f"mirror_{name}"] for name in Mirror._fields)
-        return cls(
-            read_layers(arrays), Mirror(side, states, np.nan_to_num(actions).clip(-1, 2**20).astype(int))
-        )
+        whole_actions = np.nan_to_num(actions).clip(-1, 2**20).astype(int)
+        return cls(read_layers(arrays), Mirror(side, states, whole_actions))
 
     def fits(self, states: Any, actions: Any) -> bool:
         (size,), count = states.shape, int(actions.n)
@@ -184,10 +178,9 @@ KINDS: dict[str, type[Policy]] = {one.kind: one for one in (Greedy, Sampled, Tab
 
 def for_raw_states(weights: Weights, state_scale: np.ndarray | None) -> Weights:
     """Fold the scaling of states into the first layer, so that the network takes them as the simulator gives them."""
-    first, *others = weights
-    return (
-        weights if state_scale is None else [{**first, "W": first["W"] * state_scale[:, np.newaxis]}, *others]
-    )
+    if state_scale is None:
+        return weights
+    return [{**weights[0], "W": weights[0]["W"] * state_scale[:, np.newaxis]}, *weights[1:]]
 
 
 def ends_of(weights: Weights) -> tuple[int, int]:

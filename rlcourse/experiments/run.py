@@ -39,19 +39,16 @@ class Run:
         return read_layers(self.policy.to_arrays())
 
     def to_bytes(self) -> bytes:
-        policies = {"final": self.policy} | {
-            f"snapshot{i}": one for i, one in enumerate(self.snapshots.values())
-        }
+        snapshots = {f"snapshot{i}": one for i, one in enumerate(self.snapshots.values())}
         arrays = {
             f"{prefix}_{name}": np.asarray(array, np.float32)
-            for prefix, policy in policies.items()
+            for prefix, policy in {"final": self.policy, **snapshots}.items()
             for name, array in policy.to_arrays().items()
         }
         about = {name: getattr(self, name) for name in ("env_id", "settings", "algorithms", "metric")}
         about |= {"snapshots": list(self.snapshots), "policy": self.policy.kind}
-        return npz_bytes(
-            FORMAT, about=json.dumps(about, default=str), returns=self.returns, steps=self.steps, **arrays
-        )
+        arrays |= {"returns": self.returns, "steps": self.steps}
+        return npz_bytes(FORMAT, about=json.dumps(about, default=str), **arrays)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Run":
@@ -64,17 +61,14 @@ class Run:
                 raise too_large
             about = json.loads(file["about"].item())
             algorithms = algorithms_of_format_1(about) if file["format"] == 1 else about["algorithms"]
-            kind = KINDS[about.get("policy", Greedy.kind)]
+            kind, captions = KINDS[about.get("policy", Greedy.kind)], about["snapshots"][:8]
             return cls(
                 str(about["env_id"]),
                 read_policy(file, "final_", kind),
                 file["returns"].astype(float).ravel(),
                 file["steps"].astype(float).ravel(),
                 dict(about["settings"]),
-                {
-                    str(name): read_policy(file, f"snapshot{i}_", kind)
-                    for i, name in enumerate(about["snapshots"][:8])
-                },
+                {str(name): read_policy(file, f"snapshot{i}_", kind) for i, name in enumerate(captions)},
                 None if algorithms is None else tuple(map(str, algorithms)),
                 str(about.get("metric", RETURN.name)),
             )

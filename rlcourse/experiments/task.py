@@ -57,8 +57,8 @@ class Task:
     reward_scale: float = 1.0
     reward_shift: float = 0.0
 
-    def simulator(self, **options: Any) -> Any:
-        return make_environment(self.env, **options) if isinstance(self.env, str) else self.env()
+    def simulator(self) -> Any:
+        return make_environment(self.env) if isinstance(self.env, str) else self.env()
 
     def make(self, log: EpisodeLog | None = None) -> "TaskEnvironment":
         return TaskEnvironment(self, log or EpisodeLog(), self.simulator())
@@ -74,33 +74,31 @@ class Task:
 
     @property
     def solved_at(self) -> float | None:
-        return getattr(self.example.spec, "reward_threshold", None) if self.metric is RETURN else None
+        threshold = getattr(self.example.spec, "reward_threshold", None)
+        return threshold if self.metric.name == RETURN.name else None
 
     def evaluate(self, policy: Policy, seeds: Sequence[int]) -> np.ndarray:
         """The metric of one episode for each seed. They are played side by side, to share forward passes."""
         if not policy.fits(self.example.observation_space, self.example.action_space):
+            inputs, outputs = sizes_of(self.example)
             raise CourseError(
-                "does not fit {}, which needs {} inputs and {} outputs".format(
-                    self.env_id, *sizes_of(self.example)
-                )
+                f"does not fit {self.env_id}, which needs {inputs} inputs and {outputs} outputs"
             )
         if not policy.is_finite():
             raise CourseError("has weights that are NaN or infinite, so training diverged")
-        plain, logs = Task(self.env, self.step_limit, self.metric), [EpisodeLog() for _ in seeds]
-        playing = {
-            env: env.reset(seed=seed)[0] for env, seed in zip(map(plain.make, logs), seeds, strict=True)
-        }
+        plain = Task(self.env, self.step_limit, self.metric)
+        envs = [plain.make() for _ in seeds]
+        playing = {env: env.reset(seed=seed)[0] for env, seed in zip(envs, seeds, strict=True)}
         rng = np.random.default_rng([*seeds, 1])
         with np.errstate(all="ignore"):
             while playing:
                 actions = policy.act(np.array(list(playing.values())), rng)
-                for env, action in zip(
-                    list(playing), actions.tolist() if actions.ndim == 1 else actions, strict=True
-                ):
+                chosen = actions.tolist() if actions.ndim == 1 else actions
+                for env, action in zip(list(playing), chosen, strict=True):
                     playing[env], _, terminated, truncated, _ = env.step(action)
                     if terminated or truncated:
                         del playing[env]
-        return np.array([log.values[0] for log in logs])
+        return np.array([env.log.values[0] for env in envs])
 
 
 class TaskEnvironment(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -143,13 +141,8 @@ class TaskEnvironment(gymnasium.Wrapper[Any, Any, Any, Any]):
                 self.log.add(task.metric.of(Episode(self.total + earned, self.length, terminated, info)))
                 break
         self.total += earned
-        return (
-            self.as_seen(state),
-            earned * task.reward_scale + task.reward_shift,
-            terminated,
-            truncated,
-            info,
-        )
+        reward = earned * task.reward_scale + task.reward_shift
+        return self.as_seen(state), reward, terminated, truncated, info
 
     def as_seen(self, state: Any) -> Any:
         mirror, scale = self.task.mirror, self.task.state_scale

@@ -21,19 +21,15 @@ def rounds(
     training: Training, model_class: Callable[..., Any], train: Callable[..., Any]
 ) -> Iterator[Greedy]:
     plan, (environment_seed, model_seed, _, _, action_seed) = training.settings, training.seeds(5)
-    env = replace(training.task, step_limit=plan.step_limit, reward_shift=plan.reward_shift).make(
-        training.log
-    )
+    task = replace(training.task, step_limit=plan.step_limit, reward_shift=plan.reward_shift)
+    env = task.make(training.log)
     env.reset(seed=environment_seed)
     env.action_space.seed(action_seed)
     model = build(model_class, *sizes_of(env), hidden_sizes=plan.hidden_sizes, seed=model_seed)
+    policy, network = (Sampled, "actor") if hasattr(model, "actor") else (Greedy, "model")
     memory = None
     for episode in count():
-        yield (
-            Sampled(model.actor.get_weights())
-            if hasattr(model, "actor")
-            else Greedy(model.model.get_weights())
-        )
+        yield policy(getattr(model, network).get_weights())
         step_size = plan.step_size_after(training.log.steps)
         if hasattr(model, "critic"):
             model.optimizer.step_size = {"actor": step_size, "critic": step_size * plan.critic_speed}
@@ -48,25 +44,15 @@ def build(model_class: Callable[..., Any], *sizes: int, **options: Any) -> Any:
     return model_class(*sizes, **{name: value for name, value in options.items() if name in parameters})
 
 
-def algorithm(
-    name: str, model: str, policy: type[Greedy], tuned: tuple[Plan, ...], **others: Any
-) -> Algorithm:
-    def budget(plan: Plan) -> Budget:
-        return Budget(
-            plan.steps, plan.episodes, plan.goal, checkpoints=plan.checkpoints, trial_goal=plan.trial_goal
-        )
-
-    by_env = {plan.env_id: plan for plan in tuned}
-    return Algorithm(
-        name,
-        (model, "train"),
-        rounds,
-        policy,
-        by_env,
-        replace(tuned[0], goal=None, trial_goal=None),
-        budget,
-        **others,
+def budget(plan: Plan) -> Budget:
+    return Budget(
+        plan.steps, plan.episodes, plan.goal, checkpoints=plan.checkpoints, trial_goal=plan.trial_goal
     )
+
+
+def algorithm(name: str, model: str, policy: type[Greedy], tuned: tuple[Plan, ...], **rest: Any) -> Algorithm:
+    by_env, untuned = {plan.env_id: plan for plan in tuned}, replace(tuned[0], goal=None, trial_goal=None)
+    return Algorithm(name, (model, "train"), rounds, policy, by_env, untuned, budget, **rest)
 
 
 DEEP_Q = algorithm("dqn", "DeepQModel", Greedy, plans.DQN_PLANS, aliases=("deep-q",))
@@ -90,11 +76,6 @@ def train_model(
     task = Task(plan.env_id)
     Greedy.require_spaces(task.example)
     model = build(model_class, *sizes_of(task.example), hidden_sizes=plan.hidden_sizes, seed=0)
-    kind = (
-        DEEP_Q
-        if not hasattr(model, "actor")
-        else REINFORCE_BASELINE
-        if hasattr(model, "critic")
-        else PLAIN_REINFORCE
-    )
+    reinforce = REINFORCE_BASELINE if hasattr(model, "critic") else PLAIN_REINFORCE
+    kind = reinforce if hasattr(model, "actor") else DEEP_Q
     return loop.train(kind, (model_class, train), task, plan, seed, **options)

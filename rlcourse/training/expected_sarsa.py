@@ -22,14 +22,12 @@ def rounds(
     glue = RLGlue(environment_class, agent_class)
     environment, agent = glue.environment, glue.agent
     environment.env_init({**asdict(settings), "task": task, "env_id": task.env_id, "seed": environment_seed})
-    settings = replace(
-        settings, reward_scale=environment.reward_scale
-    )  # Another environment may not scale them.
+    # An environment class of the student's own may ignore the settings' `reward_scale`.
+    settings = replace(settings, reward_scale=environment.reward_scale)
     agent.agent_init(settings.agent_config(*environment.env_sizes(), agent_seed))
     while True:
-        yield Greedy(
-            for_raw_states(agent.agent_message("get_weights"), environment.state_scale), environment.mirror
-        )
+        weights = for_raw_states(agent.agent_message("get_weights"), environment.state_scale)
+        yield Greedy(weights, environment.mirror)
         total = glue.rl_episode()
         training.log.steps = environment.steps
         training.log.add(total / environment.reward_scale)
@@ -59,8 +57,6 @@ def run_experiment(
 
     `progress=False` hides the progress bar.
     """
-    if environment is not LunarLanderEnvironment:
-        settings = replace(
-            settings, goal=None
-        )  # Trials are played in Gymnasium's environment, which may differ.
+    if environment is not LunarLanderEnvironment:  # Trials are played in Gymnasium's, which may differ.
+        settings = replace(settings, goal=None)
     return train(EXPECTED_SARSA, (agent, environment), Task(env_id), settings, seed, **options)

@@ -22,37 +22,23 @@ class Settings:
     step_limit: int = 350  # Simulator steps after which an episode is truncated.
     steps: int | None = 180_000  # Simulator steps to train for, at most.
     episodes: int | None = None  # If given, train for this many episodes instead.
-    schedule_steps: int | None = (
-        None  # Simulator steps after which the final values are reached, if not `steps`.
-    )
+    schedule_steps: int | None = None  # When the final values are reached, if that is before `steps`.
     goal: float | None = None  # Stop before `steps`, once the greedy policy averages this in a trial.
-    mirror: bool = (
-        False  # Whether a lander that leans to the right is shown to the agent as its mirror image.
-    )
-    reward_scale: float = (
-        1.0  # What rewards, and with them the temperatures, are multiplied by for the agent.
-    )
+    mirror: bool = False  # Whether the agent sees a lander that leans to the right as its mirror image.
+    reward_scale: float = 1.0  # What the agent's rewards, and with them its temperatures, are multiplied by.
 
     def __post_init__(self) -> None:
         counts = ("num_hidden_units", "replay_buffer_size", "minibatch_sz", "action_repeat", "step_limit")
-        require_positive(
-            self, *counts, "steps", "episodes", "schedule_steps", "tau", "final_tau", "reward_scale"
-        )
+        lengths = ("steps", "episodes", "schedule_steps")
+        require_positive(self, *counts, *lengths, "tau", "final_tau", "reward_scale")
 
     def agent_config(self, state_dim: int, num_actions: int, seed: int) -> dict[str, Any]:
         """The dictionary that `agent_init` takes."""
+        ends = {"state_dim": state_dim, "num_actions": num_actions}
+        adam = {"step_size": self.step_size, "beta_m": 0.9, "beta_v": 0.999, "epsilon": 1e-8}
         config = {
-            "network_config": {
-                "state_dim": state_dim,
-                "num_hidden_units": self.num_hidden_units,
-                "num_actions": num_actions,
-            },
-            "optimizer_config": {
-                "step_size": self.step_size,
-                "beta_m": 0.9,
-                "beta_v": 0.999,
-                "epsilon": 1e-8,
-            },
+            "network_config": {**ends, "num_hidden_units": self.num_hidden_units},
+            "optimizer_config": adam,
             "replay_buffer_size": self.replay_buffer_size,
             "minibatch_sz": self.minibatch_sz,
             "num_replay_updates_per_step": self.num_replay_updates_per_step,
@@ -61,10 +47,8 @@ class Settings:
             "seed": seed,
         }
         if self.steps:
-            finals = {
-                "final_tau": self.final_tau and self.final_tau * self.reward_scale,
-                "final_step_size": self.final_step_size,
-            }
+            final_tau = self.final_tau and self.final_tau * self.reward_scale
+            finals = {"final_tau": final_tau, "final_step_size": self.final_step_size}
             config |= {name: value for name, value in finals.items() if value is not None}
             config["schedule_steps"] = min(self.steps, self.schedule_steps or self.steps) / self.action_repeat
         return config

@@ -13,7 +13,5 @@ def sample_batch(memory: Sequence[Any], batch_size: int, rng: np.random.Generato
     chosen = [memory[row] for row in rng.integers(len(memory), size=batch_size).tolist()]
     states, actions, rewards, next_states, done = zip(*chosen, strict=True)
     # Nothing follows a terminal state, so whatever was stored for it (None, NaN) must not reach a network.
-    following = [
-        state if over else after for state, after, over in zip(states, next_states, done, strict=True)
-    ]
+    following = [now if over else after for now, after, over in zip(states, next_states, done, strict=True)]
     return np.array(states), np.array(actions), np.array(rewards), np.array(following), np.array(done, bool)

@@ -25,9 +25,8 @@ class PPOSettings:
     step_limit: int | None = None  # Simulator steps after which to truncate; None keeps the environment's.
 
     def __post_init__(self) -> None:
-        require_positive(
-            self, "steps", "num_envs", "rollout_steps", "epochs", "minibatch_size", "action_repeat"
-        )
+        counts = ("steps", "num_envs", "rollout_steps", "epochs", "minibatch_size", "action_repeat")
+        require_positive(self, *counts)
 
 
 CARTPOLE = PPOSettings(hidden_sizes=(64,), step_size=0.006, lam=0.95, goal=495, step_limit=500)

@@ -27,11 +27,8 @@ class Rollout:
 
     def __post_init__(self) -> None:
         # However the steps were stored, whole actions can index and the flags can mask.
-        kinds = {
-            "actions": float if np.mod(self.actions, 1).any() else int,
-            "terminated": bool,
-            "truncated": bool,
-        }
+        action_kind = float if np.mod(self.actions, 1).any() else int
+        kinds = {"actions": action_kind, "terminated": bool, "truncated": bool}
         for one in fields(self):
             setattr(self, one.name, np.asarray(getattr(self, one.name), kinds.get(one.name, float)))
 
@@ -63,6 +60,5 @@ def make_environments(
         state_scale=STATE_SCALES.get(task.env_id),
         reward_scale=settings.reward_scale,
     )
-    return SyncVectorEnv(
-        [partial(task.make, log)] * settings.num_envs, autoreset_mode=AutoresetMode.SAME_STEP
-    )
+    makers = [partial(task.make, log)] * settings.num_envs
+    return SyncVectorEnv(makers, autoreset_mode=AutoresetMode.SAME_STEP)

@@ -104,10 +104,7 @@ class Outputs:
         }
         old = {name: (self.folder / name).read_bytes() for name in contents if (self.folder / name).exists()}
         if update is None and all(old.get(name) == contents[name] for name in (TABLE, GRADES)):
-            del (
-                contents[GRADEBOOK],
-                contents[SUGGESTED_IDS],
-            )  # No grade changed, so the old ones are still valid.
+            del contents[GRADEBOOK], contents[SUGGESTED_IDS]  # No grade changed, so the old ones stay.
         changed = {name: content for name, content in contents.items() if content != old.get(name)}
 
         history = next(path for n in count(1) if not (path := self.folder / HISTORY / str(n)).exists())

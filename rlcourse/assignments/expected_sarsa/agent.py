@@ -39,9 +39,8 @@ class ScriptedBuffer(ReplayBuffer):
 
     def store(self, state: Any, action: Any, reward: Any, terminal: Any, next_state: Any) -> None:
         if len(self.transitions) < MAX_RECORDED:
-            self.transitions.append(
-                [np.array(part).squeeze() for part in (state, action, reward, terminal, next_state)]
-            )
+            parts = state, action, reward, terminal, next_state
+            self.transitions.append([np.array(part).squeeze() for part in parts])
         self.appended += 1
 
     def draw(self) -> Experiences:

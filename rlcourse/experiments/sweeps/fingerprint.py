@@ -45,9 +45,7 @@ class CanonicalPickler(cloudpickle.Pickler):
             return value.encode(errors="surrogatepass")
         if type(value) in (set, frozenset):
             return sorted(fingerprint(item, self.packages) for item in value)
-        if hasattr(
-            type(value), "cache_info"
-        ):  # A function under `functools.cache`, which pickles as its name.
+        if hasattr(type(value), "cache_info"):  # A function under `functools.cache` pickles as its name.
             return [value.__wrapped__]
         if isinstance(value, CodeType):
             for instruction in dis.get_instructions(value):
@@ -57,9 +55,8 @@ class CanonicalPickler(cloudpickle.Pickler):
             names = value.co_names, value.co_varnames, value.co_freevars
             return value.co_code, value.co_consts, names, signature, getattr(value, "co_exceptiontable", b"")
         if isinstance(value, ModuleType | FunctionType | type):
-            note_package(
-                value.__name__ if isinstance(value, ModuleType) else str(value.__module__), self.packages
-            )
+            module = value.__name__ if isinstance(value, ModuleType) else str(value.__module__)
+            note_package(module, self.packages)
         return None
 
     def reducer_override(self, value: Any) -> Any:
@@ -67,9 +64,7 @@ class CanonicalPickler(cloudpickle.Pickler):
             case (make, arguments, states, *rest):
                 # The last but one argument of a class is an id that cloudpickle draws at random.
                 arguments = arguments[:-2] if isinstance(value, type) else arguments
-                states = [
-                    {key: item for key, item in state.items() if key not in BOOKKEEPING} for state in states
-                ]
+                states = [{key: state[key] for key in state if key not in BOOKKEEPING} for state in states]
                 return make, arguments, states, *rest
             case recipe:
                 return recipe

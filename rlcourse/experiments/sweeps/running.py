@@ -74,15 +74,8 @@ def trainer(
     def train_once(seed: int, module: Any = module, **changes: Any) -> Run:
         if spec:
             gymnasium.registry[spec.id] = spec
-        return loop.train(
-            algorithm,
-            definitions,
-            unopened,
-            replace(settings, **changes),
-            seed,
-            progress=False,
-            keep_if_interrupted=False,
-        )
+        setup = algorithm, definitions, unopened, replace(settings, **changes), seed
+        return loop.train(*setup, progress=False, keep_if_interrupted=False)
 
     return train_once
 
@@ -124,9 +117,8 @@ def in_workers(
         for position in missing
         for index, seed in [plan[position]]
     )
-    with tqdm(
-        total=len(plan), initial=len(trials), unit=" runs", file=sys.stdout, disable=not progress
-    ) as bar:
+    bar = tqdm(total=len(plan), initial=len(trials), unit=" runs", file=sys.stdout, disable=not progress)
+    with bar:
         if missing:
             folder.mkdir(parents=True, exist_ok=True)  # If this fails, it should before any work.
             with on_a_cluster(scheduler) if scheduler else on_this_machine(workers, packages) as parallel:
@@ -144,9 +136,7 @@ def listed(name: str, values: Any) -> list[Any]:
         example = f"range({values})" if name == "seeds" else f"[{values!r}]"
         raise CourseError(f"`{name}` needs a list of values, such as {example}.")
     # NumPy's numbers become Python's, which leave a float32 network in float32.
-    items = [
-        value.item() if isinstance(value, np.generic) else value for value in islice(values, MAX_RUNS + 1)
-    ]
+    items = [one.item() if isinstance(one, np.generic) else one for one in islice(values, MAX_RUNS + 1)]
     if not items:
         raise CourseError(f"`{name}` has no values, so there is nothing to run.")
     return items

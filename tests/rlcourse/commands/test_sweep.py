@@ -20,7 +20,7 @@ COMMAND = [
     "--vary",
     "step_size=0.01,1e30",
     "--vary",
-    "episodes=6",
+    "episodes=12",
     "--runs",
     "2",
     "--workers",
@@ -36,7 +36,7 @@ def test_it_sweeps_the_saved_notebook_and_reuses_runs_until_an_answer_changes(tm
     write_submission(tmp_path, FIRST, cells)
     printed = run(*COMMAND, cwd=tmp_path)
     agent = load_definitions(cells)["Agent"]
-    settings = replace(DEFAULT, step_size=0.01, episodes=6)
+    settings = replace(DEFAULT, step_size=0.01, episodes=12)
     here = [run_experiment(LunarLanderEnvironment, agent, settings, seed).returns for seed in (0, 1)]
     found = Sweep.read(next(tmp_path.rglob("sweep.npz")))
     assert np.allclose(found.returns[0, 0], here)

@@ -135,9 +135,8 @@ def test_two_presses_of_stop_keep_what_was_learned(lesson, shown, monkeypatch, t
     stopped = train_model(lesson.answers["DeepQModel"], train, DQN, progress=False)
     press_stop()
     lesson.save("results", stopped)
-    assert (
-        30 < len(Run.from_bytes((tmp_path / "results/dqn.npz").read_bytes()).returns) < 38
-    )  # Some filled the memory.
+    episodes = len(Run.from_bytes((tmp_path / "results/dqn.npz").read_bytes()).returns)
+    assert 30 < episodes < 38  # Some filled the memory.
     time.sleep(GRACE_SECONDS)
     with pytest.raises(KeyboardInterrupt):
         press_stop()

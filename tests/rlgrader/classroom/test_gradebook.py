@@ -211,9 +211,8 @@ def test_the_column_is_found_by_whole_words_or_asked_for(read):
     assert (read(BLACKBOARD, "500").maximum, read(BRIGHTSPACE, "essay").maximum) == ("10", "10")
     with pytest.raises(CourseError, match=r"--column.*Support \(500\)"):
         read(CANVAS.replace("Essay", "Support"), assignment="05_ppo")
-    with pytest.raises(
-        CourseError, match=r"--column.*Essay \(500\)"
-    ):  # The only column may be another assignment's.
+    # The only column may be another assignment's.
+    with pytest.raises(CourseError, match=r"--column.*Essay \(500\)"):
         read(CANVAS.replace("Expected Sarsa (501)", "Notes"))
 
 

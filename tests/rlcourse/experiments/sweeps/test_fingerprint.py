@@ -102,7 +102,7 @@ def test_comments_cell_numbers_and_other_globals_do_not_count():
 
 
 def test_another_kernel_gives_the_same_digest():
-    script = f"{NOTEBOOK}\nfrom rlcourse.experiments.sweeps.fingerprint import fingerprint\nprint(fingerprint(train, {{}}))"
+    script = f"{NOTEBOOK}\nfrom {fingerprint.__module__} import fingerprint\nprint(fingerprint(train, {{}}))"
     assert (
         subprocess.check_output([sys.executable, "-c", script], text=True).strip()
         == digest(NOTEBOOK).split()[0]
