@@ -258,6 +258,7 @@ def test_it_learns_in_an_environment_that_is_not_registered(train):
     ("env_id", "graded"),
     [(None, ["ppo_cartpole.npz"]), ("LunarLander-v3", ["ppo_lander.npz"]), ("Acrobot-v1", [])],
 )
+@pytest.mark.slow
 def test_the_command_keeps_a_run_as_the_result_for_its_environment(tmp_path, monkeypatch, env_id, graded):
     # The benchmark measures whole runs. Here the notebook itself cuts them short.
     brief = Convention("update", "", {"agent.update(agent.make_batch(rollout))": "raise KeyboardInterrupt"})

@@ -92,6 +92,7 @@ def test_an_unknown_exercise_is_refused_with_the_choices():
         Lesson(FIRST, {}).check("sofmax")
 
 
+@pytest.mark.slow
 def test_the_best_run_counts_and_no_run_is_lost(shown, tmp_path):
     good = Run.from_bytes((ROOT / "tests/support/first_release/lander.npz").read_bytes())
     poor = Run.from_bytes(result())

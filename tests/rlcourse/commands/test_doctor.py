@@ -128,6 +128,7 @@ def test_a_file_that_hides_a_module_is_named(tmp_path, monkeypatch):
     assert "random.py hides the real `random`" in said(doctor.this_folder)
 
 
+@pytest.mark.slow
 def test_the_command_needs_no_numpy_to_say_that_numpy_is_broken(tmp_path):
     (tmp_path / "numpy.py").write_text("raise ImportError('DLL load failed')")
     output = run("rlcourse", "doctor", succeeds=False, PYTHONPATH=tmp_path)

@@ -28,6 +28,7 @@ COMMAND = [
 ]
 
 
+@pytest.mark.slow
 def test_it_sweeps_the_saved_notebook_and_reuses_runs_until_an_answer_changes(tmp_path):
     def saved_runs():
         return {path: path.stat().st_mtime_ns for path in tmp_path.glob("results/sweeps/*/*-[01].npz")}

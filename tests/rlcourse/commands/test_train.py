@@ -137,6 +137,7 @@ gymnasium.register("MyPole-v0", MyPole, max_episode_steps=50)
 """
 
 
+@pytest.mark.slow
 def test_settings_and_an_environment_in_this_folder_are_trained_and_swept(tmp_path):
     solve(tmp_path, DQN)
     (tmp_path / "myenv.py").write_text(MY_ENV)

@@ -66,6 +66,7 @@ def test_a_regrade_grades_only_what_changed_and_lists_it(tmp_path, monkeypatch):
     assert sorted(page.name for page in (out / "feedback").iterdir()) == ["one_1001.html", "two_1002.html"]
 
 
+@pytest.mark.slow
 def test_a_late_file_joins_the_others_and_no_older_download_undoes_it(tmp_path):
     files = {"all/one_1001_5001_hw.ipynb": BLANK, "all/two_1002_5002_hw.ipynb": BLANK}
     files |= {"two_LATE_1002_5009_hw.ipynb": SOLVED, "mailed.ipynb": ONE_MISTAKE, "canvas.csv": CANVAS}

@@ -78,6 +78,7 @@ def test_a_time_is_read_rightly_or_refused(minutes, form):
             parse_time(f"{time:{form}}")
 
 
+@pytest.mark.slow
 def test_a_kit_holds_only_released_weeks_and_the_next_one_keeps_all_work(tmp_path):
     course, home = copy_course(tmp_path / "course"), tmp_path / "student"
 

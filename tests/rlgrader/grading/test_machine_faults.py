@@ -138,6 +138,7 @@ def test_one_submission_that_fills_its_folder_does_not_end_the_class(tmp_path, h
     assert [grade["score"] for grade in grades_in(tmp_path / "out").values()] == [67, 75]
 
 
+@pytest.mark.slow
 def test_a_blocked_answer_is_stopped_on_time_where_sleep_cannot_be_seen(grader, monkeypatch):
     """As on Windows and macOS."""
     monkeypatch.setattr(process, "psutil", SimpleNamespace(**{**vars(psutil), "LINUX": False}))

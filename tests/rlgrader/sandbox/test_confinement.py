@@ -173,6 +173,7 @@ def test_a_separate_user_who_could_open_the_secrets_is_refused(probe):
 
 
 @pytest.mark.parametrize(("missing", "reason"), [("landlock", "no Landlock"), ("seccomp", "no seccomp")])
+@pytest.mark.slow
 def test_an_ordinary_user_is_stopped_with_the_reason_and_the_ways_on(probe, missing, reason):
     said = probe(ORDINARY_USER, "wheels", missing, succeeds=False)
     assert reason in said

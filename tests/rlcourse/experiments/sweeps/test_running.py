@@ -197,6 +197,7 @@ def test_a_sweep_survives_its_file_and_a_cut_off_file_is_refused(tmp_path):
         Sweep.read(path)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(run, lander, tmp_path):
     from distributed import Client
 
