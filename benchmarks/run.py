@@ -35,7 +35,7 @@ QUICK: Parts = {
     "sweeps": [sweeps.overhead, partial(sweeps.workers, "--vary", "episodes=100", "--runs", "4")],
 }
 LONG: Parts = {
-    "workers": [partial(sweeps.workers, "--runs", "4")],
+    "workers": [partial(sweeps.workers, "--vary", "episodes=400", "--runs", "4")],
     "graders": [script("grading.py peers --students 5")],
     "classes": [script("grading.py classes 100 300 1000")],
     "elsewhere": [learning.elsewhere],
