@@ -82,7 +82,7 @@ def against_chance(run: Run, task: Task) -> str:
     if not run.policy.is_finite():
         return "Training diverged: the weights are NaN or infinite."
     mean = task.evaluate(run.policy, range(EPISODES)).mean()
-    chance = f", and a random agent {random_return(run.env_id):.1f}" if task.metric is RETURN else ""
+    chance = f", and a random agent {random_return(run.env_id):.1f}" if run.metric == RETURN.name else ""
     return f"Your agent {averages(mean, run.metric)} over {EPISODES} {run.policy.kind} episodes{chance}."
 
 

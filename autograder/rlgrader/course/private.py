@@ -104,8 +104,9 @@ class Private:
         for folder in folders:  # The list grows, so indirect imports are followed too.
             code = "\n".join(path.read_text("utf-8") for path in folder.rglob("*.py"))
             folders += {folder.parent / name for name in SIBLING_IMPORT.findall(code)} - set(folders)
-        shared = shared_code_digest(package, self.package)
-        if shared != shared_code_digest(paths.PACKAGE, PACKAGE):
+        copies = {(package, self.package), (paths.PACKAGE, PACKAGE)}  # Usually one and the same.
+        shared, *different = {shared_code_digest(*copy) for copy in copies}
+        if different:
             raise CourseError(
                 f"The code in {package.parent} is not the code that is installed. In that folder, run"
                 " `python -m pip install -e . -e ./autograder`."

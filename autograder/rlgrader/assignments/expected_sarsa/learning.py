@@ -2,7 +2,7 @@ from rlgrader.edits import Mistake
 
 ROW_MAXIMUM = "action_values.max(axis=1, keepdims=True)"
 NORMALISED = "preferences / preferences.sum(axis=1, keepdims=True)"
-RULES = "softmax(next_q, tau)"
+POLICY = "softmax(next_q, tau)"
 MASKED = "rewards + discount * (1 - terminals) * next_values"
 STEP = "network.set_weights(optimizer.update_weights(network.get_weights(), td_update))"
 DOWN_COLUMNS = (
@@ -107,7 +107,7 @@ TD_ERROR = [
     Mistake(
         "td_error",
         "policy from the live network",
-        {RULES: "softmax(network.get_action_values(next_states), tau)"},
+        {POLICY: "softmax(network.get_action_values(next_states), tau)"},
         "The next values are frozen, but the probabilities that weigh them come from the live network. All"
         " of the target should hold still.",
     ),
@@ -140,7 +140,7 @@ TD_ERROR = [
     Mistake(
         "td_error",
         "max for the expectation",
-        {f"({RULES} * next_q).sum(axis=1)": "next_q.max(axis=1)"},
+        {f"({POLICY} * next_q).sum(axis=1)": "next_q.max(axis=1)"},
         "That is Q-learning's target, which assumes the best next action. Expected Sarsa weighs every action"
         " by how likely it is.",
     ),
@@ -154,7 +154,7 @@ TD_ERROR = [
     Mistake(
         "td_error",
         "tau not passed on",
-        {RULES: "softmax(next_q)"},
+        {POLICY: "softmax(next_q)"},
         "Your target uses a policy at temperature 1, whatever `tau` is. It should be the policy that the"
         " agent follows.",
     ),

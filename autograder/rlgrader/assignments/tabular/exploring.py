@@ -3,7 +3,7 @@ from functools import partial
 from rlgrader.edits import Mistake
 
 BEST = "action_values == action_values.max()"
-RULES = "epsilon / len(action_values) + (1 - epsilon) * best / best.sum()"
+POLICY = "epsilon / len(action_values) + (1 - epsilon) * best / best.sum()"
 DRAW = "rng.choice(len(action_values), p=probabilities)"
 policy = partial(Mistake, "epsilon_greedy")
 choice = partial(Mistake, "choose_action")
@@ -29,7 +29,7 @@ MISTAKES = [
     ),
     policy(
         "epsilon reversed",
-        {RULES: "(1 - epsilon) / len(action_values) + epsilon * best / best.sum()"},
+        {POLICY: "(1 - epsilon) / len(action_values) + epsilon * best / best.sum()"},
         "Your policy is greedy with probability epsilon. Epsilon is how often it explores.",
     ),
     policy(
@@ -42,14 +42,14 @@ MISTAKES = [
     ),
     policy(
         "best misses its exploring share",
-        {RULES: "np.where(best, (1 - epsilon) / best.sum(), epsilon / len(best))"},
+        {POLICY: "np.where(best, (1 - epsilon) / best.sum(), epsilon / len(best))"},
         "Your probabilities add up to less than 1. An agent that picks at random sometimes picks the best"
         " action too.",
     ),
     policy(
         "explores only the others",
         {
-            RULES: "np.where(best, (1 - epsilon * (~best).any()) / best.sum(), epsilon / max(1, (~best).sum()))"
+            POLICY: "np.where(best, (1 - epsilon * (~best).any()) / best.sum(), epsilon / max(1, (~best).sum()))"
         },
         "You explore only among the actions that are not best. Some texts do, but here the random pick is"
         " among all of them.",
